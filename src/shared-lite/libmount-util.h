@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <libmount.h>
+
+#include "dlfcn-util.h"
+#include "forward.h"
+
+#define LIBMOUNT_FUNCTIONS(X)           \
+        X(mnt_free_iter)                \
+        X(mnt_free_table)               \
+        X(mnt_fs_get_fstype)            \
+        X(mnt_fs_get_id)                \
+        X(mnt_fs_get_source)            \
+        X(mnt_fs_get_target)            \
+        X(mnt_fs_get_vfs_options)       \
+        X(mnt_new_iter)                 \
+        X(mnt_new_table)                \
+        X(mnt_table_next_fs)            \
+        X(mnt_table_parse_file)         \
+        X(mnt_table_parse_stream)
+
+LIBMOUNT_FUNCTIONS(DLSYM_DECLARE)
+
+int dlopen_libmount(int log_level);
+
+void mnt_free_tablep(struct libmnt_table **table);
+void mnt_free_iterp(struct libmnt_iter **iter);
+
+/* Loads the library if need be. With a stream, the path only serves as its name. */
+int libmount_parse_full(
+                const char *path,
+                FILE *source,
+                int direction,
+                struct libmnt_table **ret_table,
+                struct libmnt_iter **ret_iter);
+
+static inline int libmount_parse_mountinfo(FILE *source, struct libmnt_table **ret_table, struct libmnt_iter **ret_iter) {
+        return libmount_parse_full("/proc/self/mountinfo", source, MNT_ITER_FORWARD, ret_table, ret_iter);
+}

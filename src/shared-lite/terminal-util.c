@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "errno-util.h"
+#include "fd-util.h"
+#include "parse-util.h"
+#include "string-util.h"
+#include "terminal-util.h"
+
+bool isatty_safe(int fd) {
+        return isatty(fd) || errno == EIO;
+}
+
+bool getenv_terminal_is_dumb(void) {
+        return streq(getenv("TERM") ?: "dumb", "dumb");
+}
+
+bool terminal_is_dumb(void) {
+        static int dumb = -1;
+
+        if (dumb < 0)
+                dumb = getenv_terminal_is_dumb() || !isatty_safe(STDOUT_FILENO) || !isatty_safe(STDERR_FILENO);
+
+        return dumb;
+}
+
+static unsigned short pick_size(const char *variable, unsigned short measured, unsigned short fallback) {
+        unsigned n;
+
+        if (safe_atou(strempty(getenv(variable)), &n) >= 0 && n > 0 && n <= USHRT_MAX)
+                return (unsigned short) n;
+
+        return measured ?: fallback;
+}
+
+static struct winsize window_size(void) {
+        static struct winsize size = {};
+
+        if (size.ws_col == 0) {
+                (void) ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+                size.ws_col = pick_size("COLUMNS", size.ws_col, 80);
+                size.ws_row = pick_size("LINES", size.ws_row, 24);
+        }
+
+        return size;
+}
+
+unsigned columns(void) {
+        return window_size().ws_col;
+}
+
+unsigned lines(void) {
+        return window_size().ws_row;
+}
+
+int openpt_allocate(int flags, char **ret_peer_path) {
+        _cleanup_close_ int fd = posix_openpt(flags|O_NOCTTY|O_CLOEXEC);
+
+        if (fd < 0 || unlockpt(fd) < 0)
+                return -errno;
+
+        if (ret_peer_path) {
+                const char *path = ptsname(fd);
+                if (!path)
+                        return -errno;
+
+                if (strdup_to(ret_peer_path, path) < 0)
+                        return -ENOMEM;
+        }
+
+        return TAKE_FD(fd);
+}
+
+int pty_open_peer(int fd, int mode) {
+        return RET_NERRNO(ioctl(fd, TIOCGPTPEER, mode));
+}

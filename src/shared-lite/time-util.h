@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <time.h>
+
+#include "forward.h"
+
+#define NSEC_PER_USEC UINT64_C(1000)
+#define USEC_PER_MSEC UINT64_C(1000)
+#define USEC_PER_SEC (1000 * USEC_PER_MSEC)
+#define USEC_PER_MINUTE (60 * USEC_PER_SEC)
+#define USEC_PER_HOUR (60 * USEC_PER_MINUTE)
+#define USEC_PER_DAY (24 * USEC_PER_HOUR)
+#define USEC_PER_WEEK (7 * USEC_PER_DAY)
+#define USEC_PER_YEAR (365 * USEC_PER_DAY + 6 * USEC_PER_HOUR)
+#define USEC_PER_MONTH (USEC_PER_YEAR / 12)
+
+usec_t now(clockid_t clock);
+
+static inline usec_t usec_add(usec_t a, usec_t b) {
+        return a > USEC_INFINITY - b ? USEC_INFINITY : a + b;
+}
+
+static inline usec_t usec_sub_unsigned(usec_t timestamp, usec_t delta) {
+        if (timestamp == USEC_INFINITY)
+                return USEC_INFINITY;
+
+        return timestamp > delta ? timestamp - delta : 0;
+}
+
+/* See systemd.time(7). A bare number counts seconds. */
+int parse_sec(const char *t, usec_t *ret);
+
+#define FORMAT_TIMESPAN_MAX 64U
+char* format_timespan(char *buf, size_t l, usec_t t, usec_t accuracy);
+#define FORMAT_TIMESPAN(t, accuracy) format_timespan((char[FORMAT_TIMESPAN_MAX]) {}, FORMAT_TIMESPAN_MAX, t, accuracy)
