@@ -6,4 +6,4 @@
 #include "forward.h"
 
 /* A nulstr is a row of strings that ends with an empty one. */
-#define NULSTR_FOREACH(i, nulstr) for (typeof(&(nulstr)[0]) i = (nulstr); i && *i; i += strlen(i) + 1)
+#define NULSTR_FOREACH(i, nulstr) for (typeof((nulstr)[0]) *i = (nulstr); i && *i; i += strlen(i) + 1)

@@ -59,8 +59,8 @@ static inline char* skip_leading_chars(const char *s, const char *bad) {
 /* These return what follows the prefix, or the suffix itself, as constant as the string is. */
 char* find_after_prefix(const char *s, const char *prefix) _pure_;
 char* find_suffix(const char *s, const char *suffix) _pure_;
-#define startswith(s, prefix) ((typeof(&(s)[0])) find_after_prefix(s, prefix))
-#define endswith(s, suffix) ((typeof(&(s)[0])) find_suffix(s, suffix))
+#define startswith(s, prefix) ((typeof((s)[0])*) find_after_prefix(s, prefix))
+#define endswith(s, suffix) ((typeof((s)[0])*) find_suffix(s, suffix))
 
 /* Appends to *x, or to nothing if x is NULL. Returns the new end of *x, or else the new string. */
 char* string_append_many(char **x, const char *separator, ...) _sentinel_;
