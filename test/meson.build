@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+
+check = dependency('check', version : '>= 0.15', required : get_option('tests'))
+if check.found()
+        subdir('unit')
+endif
