@@ -87,3 +87,6 @@ analyze_sandbox_dep = declare_dependency(
 subdir('src/shim')
 
 sandbox_shell = executable('sandbox-shell', shim_main, dependencies : shim_dep, install : true)
+
+subdir('shell-completion')
+subdir('test')
