@@ -103,8 +103,7 @@ int extract_first_word(const char **p, char **ret, const char *separators, Extra
                         return -ENOMEM;
 
                 char c = **p;
-                if (c == '\0' || (!quote && !(IN_SET(c, '"', '\'') && (flags & EXTRACT_UNQUOTE)) &&
-                                  !(c == '\\' && !(flags & EXTRACT_RETAIN_ESCAPE)) && strchr(separators, c)))
+                if (c == '\0' || (!quote && strchr(separators, c)))
                         break;
 
                 (*p)++;

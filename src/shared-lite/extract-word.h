@@ -14,5 +14,6 @@ typedef enum ExtractFlags {
 } ExtractFlags;
 
 /* Returns 1 and a word, or 0 and NULL if there is none. *p moves on to the next word, to NULL after the last,
- * or to the place of a mistake. The separators default to white space. */
+ * or to the place of a mistake. The separators default to white space, and may not include a quote or
+ * backslash that the flags give a meaning. */
 int extract_first_word(const char **p, char **ret, const char *separators, ExtractFlags flags);

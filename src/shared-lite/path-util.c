@@ -203,7 +203,7 @@ int path_extract_directory(const char *path, char **ret) {
         int n = find_filename(path, &name);
         if (n < 0)
                 return n;
-        if (name == path)
+        if (!path_is_absolute(path) && name == path_startswith(path, "."))
                 return -EDESTADDRREQ;
 
         char *copy = strndup(path, name - path);

@@ -165,7 +165,7 @@ int unit_name_mangle_with_suffix(const char *name, const char *operation, UnitNa
                 log_full(flags & UNIT_NAME_MANGLE_WARN ? LOG_NOTICE : LOG_DEBUG,
                          "Not a valid unit name, reading it as %s.", mangled);
 
-        if (!has_type_suffix(mangled) && !strextend(&mangled, suffix))
+        if (classify(mangled) < 0 && !strextend(&mangled, suffix))
                 return -ENOMEM;
 
         if (classify(mangled) < 0)

@@ -62,7 +62,7 @@ static const struct {
 } splits[] = {
         { "/a//b/c", "c",  0,              "c",  0,              "/a/b" },
         { "/a/",     "a/", O_DIRECTORY,    "a",  0,              "/"    },
-        { "./a/.",   ".",  O_DIRECTORY,    "a",  0,              "."    },
+        { "./a/.",   ".",  O_DIRECTORY,    "a",  -EDESTADDRREQ,  NULL   },
         { "a",       "a",  0,              "a",  -EDESTADDRREQ,  NULL   },
         { "//",      "/",  -EADDRNOTAVAIL, NULL, -EADDRNOTAVAIL, NULL   },
         { "a/..",    "..", -EINVAL,        NULL, -EINVAL,        NULL   },
