@@ -58,7 +58,7 @@ static const char* level_color(int level) {
 
 /* Empty lines are dropped. Nothing is allocated, as the message may be about a lack of memory. */
 static void write_lines(int level, char *text) {
-        const char *on = level_color(level), *off = isempty(on) ? "" : ansi_normal();
+        const char *on = level_color(level), *off = *on ? ansi_normal() : "";
         struct iovec parts[256];
         size_t n = 0;
         char *rest;

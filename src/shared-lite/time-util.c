@@ -124,6 +124,8 @@ char* format_timespan(char *buf, size_t l, usec_t t, usec_t accuracy) {
         FOREACH_ELEMENT(u, units) {
                 size_t n = strlen(buf);
 
+                assert(u->usec > 0);
+
                 if (t < u->usec || (t < accuracy && n > 0))
                         continue;
 

@@ -37,14 +37,14 @@ enum {
 
 typedef struct Option {
         char short_code;
-        const char *long_code;
         int argument;
+        const char *long_code;
         const char *metavar;
         const char *help;
 } Option;
 
 #define OPTION_ENTRY(id, short_code, long_code, argument, metavar, help) \
-        { short_code, long_code, ARGUMENT_##argument, metavar, help },
+        { short_code, ARGUMENT_##argument, long_code, metavar, help },
 
 static const Option options[N_OPTIONS] = {
         SANDBOX_OPTION_LIST(OPTION_ENTRY)
