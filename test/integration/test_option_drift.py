@@ -85,11 +85,9 @@ def test_zsh_completion(offered):
 
 
 def test_fish_completion(offered):
-    text = read("shell-completion/fish/*.fish")
-    lines = "\n".join(re.findall(r"(?m)^complete .*", re.sub(r"'[^'\n]*'|\"[^\"\n]*\"", "", text.replace("\\\n", " "))))
-    short = {f"-{name}" for name in re.findall(r" -s (\w)\b", lines)}
+    declarations = re.findall(r"(?m)^\w.*?(?: -s (\w))? -l ([\w-]+)", read("shell-completion/fish/*.fish"))
 
-    assert short | {f"--{name}" for name in re.findall(r" -l ([\w-]+)", lines)} == offered
+    assert {f"--{name}" for _, name in declarations} | {f"-{short}" for short, _ in declarations if short} == offered
 
 
 def test_manual_section_in_the_patch(offered):
