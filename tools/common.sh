@@ -46,6 +46,12 @@ quietly() {
     return "$status"
 }
 
+# Builds as much as it can, and shows only the diagnostics.
+run_ninja() {
+    ninja -j "$(nproc)" -k 0 -C "$@" |
+        sed -E '/^(\[[0-9]+\/[0-9]+\]|ninja: (Entering|no work)|(cc|gcc|clang) )/d' >&2
+}
+
 become_root() {
     ((EUID != 0)) || return 0
     say "containers need root, asking sudo."
