@@ -79,13 +79,12 @@ def test_value_that_ends_the_managers_reading_runs_nothing(box, line):
     assert result.out == ""
 
 
-@pytest.mark.parametrize("command", ["true", "false", "/missing"])
-def test_nothing_is_left_behind(box, command):
+@pytest.mark.parametrize(("command", "status"), [("true", 0), ("false", 1), ("/missing", 203)])
+def test_nothing_is_left_behind(box, command, status):
     box.start("app")
     before = box.traces()
 
-    box.sandbox("app", command)
-
+    assert box.sandbox("app", command).status == status
     assert box.traces() - before == set()
 
 
