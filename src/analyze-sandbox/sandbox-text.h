@@ -15,16 +15,23 @@ const char* sandbox_format_safe(char buffer[static SANDBOX_SAFE_MAX], const char
 
 bool sandbox_key_is_valid(const char *key);
 
+/* How the manager takes a value apart before it expands specifiers. */
 typedef enum SandboxSyntax {
-        SANDBOX_SYNTAX_PLAIN,   /* Has no specifiers */
-        SANDBOX_SYNTAX_WHOLE,   /* Specifiers are expanded first, and nothing is unquoted before that */
-        SANDBOX_SYNTAX_WORDS,   /* Split into words first; a backslash protects the next character */
-        SANDBOX_SYNTAX_C_WORDS, /* Split into words first, with C escapes */
-        SANDBOX_SYNTAX_TUPLES,  /* As the previous, and each word is split at colons */
+        SANDBOX_SYNTAX_PLAIN,           /* It expands none */
+        SANDBOX_SYNTAX_WHOLE,           /* Not at all */
+        SANDBOX_SYNTAX_WORDS,           /* Quoted words; a backslash protects the next character */
+        SANDBOX_SYNTAX_C_WORDS,         /* Quoted words with C escapes */
+        SANDBOX_SYNTAX_FIELDS,          /* At colons, without quotes */
+        SANDBOX_SYNTAX_TUPLES,          /* Words, and those at colons; unescaped once */
+        SANDBOX_SYNTAX_NESTED,          /* Words, and those at colons; unescaped twice */
+        SANDBOX_SYNTAX_CREDENTIAL_PATH, /* One field, and the rest whole */
+        SANDBOX_SYNTAX_CREDENTIAL_DATA, /* One field, and the rest plain */
 } SandboxSyntax;
 
-/* Escapes text so that the manager reads it as part of one word in a setting of that syntax, with no
- * specifier expanded. Returns -EILSEQ if the syntax cannot express it. */
+bool sandbox_syntax_has_quotes(SandboxSyntax syntax) _const_;
+
+/* Escapes text so that the manager reads it, outside of quotes, as part of one word with no specifier in
+ * it. Returns -EILSEQ if the syntax cannot express it. */
 int sandbox_escape_value(const char *text, SandboxSyntax syntax, char **ret);
 
 /* The words as they follow the program in ExecStart=, each after a space. Dollar signs are doubled for a line

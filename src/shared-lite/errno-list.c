@@ -20,3 +20,11 @@ int errno_from_name(const char *name) {
 
         return -EINVAL;
 }
+
+const char* errno_name_no_fallback(int id) {
+        FOREACH_ELEMENT(e, errors)
+                if (e->value == id)
+                        return e->name;
+
+        return NULL;
+}

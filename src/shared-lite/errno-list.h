@@ -4,3 +4,4 @@
 #include "forward.h"
 
 int errno_from_name(const char *name) _pure_;
+const char* errno_name_no_fallback(int id) _const_;

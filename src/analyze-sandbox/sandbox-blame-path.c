@@ -1,0 +1,322 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <linux/capability.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "errno-util.h"
+#include "fd-util.h"
+#include "path-util.h"
+#include "sandbox-blame.h"
+#include "string-util.h"
+#include "strv.h"
+#include "uid-classification.h"
+#include "user-util.h"
+
+void sandbox_scene_done(SandboxScene *s) {
+        assert(s);
+
+        if (s->unit)
+                safe_close(s->host_fd);
+
+        sandbox_mount_rules_done(&s->rules);
+        *s = (SandboxScene) {};
+}
+
+int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView *view) {
+        assert(s);
+
+        *s = (SandboxScene) { .unit = u, .view = view, .host_fd = open("/", O_PATH|O_DIRECTORY|O_CLOEXEC) };
+
+        return s->host_fd < 0 ? -errno : sandbox_mount_rules_collect(&s->rules, u);
+}
+
+static int describe_obstacle(const SandboxCredentials *c, const SandboxAccess *a, bool same_on_host, SandboxFinding *f) {
+        const char *tail = same_on_host ? " It is the same on the host." : "";
+
+        if (a->obstacle == SANDBOX_MISSING)
+                sandbox_finding_say(f, "%s does not exist.%s", a->at, tail);
+        else if (IN_SET(a->obstacle, SANDBOX_READ_ONLY, SANDBOX_NO_EXEC))
+                sandbox_finding_say(f, "%s is on a %s mount.%s", a->at, a->obstacle == SANDBOX_READ_ONLY ? "read-only" : "noexec", tail);
+        else if (a->obstacle == SANDBOX_BROKEN)
+                sandbox_finding_say(f, "%s: %s.%s", a->at, STRERROR(a->error), tail);
+        else {
+                _cleanup_free_ char *owner = uid_to_name(a->st.st_uid), *group = gid_to_name(a->st.st_gid), *user = uid_to_name(c->uid),
+                        *quoted = sandbox_quote_shell(a->at);
+                if (!owner || !group || !user || !quoted)
+                        return -ENOMEM;
+
+                bool directory = S_ISDIR(a->st.st_mode);
+                const char *verb = a->mode == W_OK ? "write to" : a->mode == R_OK ? "read" : directory ? "enter" : "execute";
+
+                sandbox_finding_say(f, "%s belongs to %s:%s and has mode %04o%s, so user %s may not %s it.%s", a->at, owner, group,
+                                    a->st.st_mode & 07777, sandbox_has_acl(a->fd) ? " and an ACL" : "", user, verb, tail);
+
+                if (a->mode == X_OK && !directory && !(a->st.st_mode & 0111))
+                        sandbox_finding_advise(f, "Make it executable: chmod +x %s", quoted);
+                else if (uid_is_dynamic(c->uid))
+                        sandbox_finding_advise(f, "A dynamic user cannot own files. Give a group access to %s and name it in SupplementaryGroups=, or use StateDirectory=.", a->at);
+                else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
+                        sandbox_finding_advise(f, "Create %s for user %s, or change the owner or mode of %s.", a->resolved, user, a->at);
+                else
+                        sandbox_finding_advise(f, "Give user %s access to %s, through its owner, group, mode or ACL.", user, a->at);
+        }
+
+        return 0;
+}
+
+static void fix_hidden(const SandboxMountRule *rule, const SandboxAccess *host, SandboxOperation operation, SandboxFinding *f) {
+        const char *key = rule->restriction ? rule->restriction->key : "";
+        bool reads = IN_SET(operation, SANDBOX_SEE, SANDBOX_READ, SANDBOX_EXECUTE) && !S_ISCHR(host->st.st_mode) && !S_ISBLK(host->st.st_mode);
+
+        if (streq(key, "InaccessiblePaths"))
+                sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
+        else if (streq(key, "ProtectHome") && path_equal(host->at, rule->path))
+                sandbox_finding_fix(f, "ProtectHome=read-only");
+        else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices", "TemporaryFileSystem") || !rule->restriction->lifted) {
+                /* Nothing can be mounted below a directory that is inaccessible. */
+                if (rule->effects & SANDBOX_HIDES)
+                        sandbox_finding_fix(f, "%s=tmpfs", key);
+
+                sandbox_finding_fix_word(f, reads ? "BindReadOnlyPaths" : "BindPaths", /* prefix= */ NULL, host->at, /* suffix= */ NULL);
+        } else
+                sandbox_finding_lift(f, key);
+}
+
+static int blame_hidden(const SandboxScene *s, const SandboxAccess *inside, const SandboxAccess *host, SandboxOperation operation, SandboxFinding *f) {
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at, SANDBOX_HIDES|SANDBOX_REPLACES);
+        if (!rule)
+                return 0;
+
+        sandbox_finding_say(f, "%s exists on the host, but inside %s is %s.", host->at, rule->path,
+                            rule->effects & SANDBOX_HIDES ? "inaccessible" : "a different one");
+        sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
+        fix_hidden(rule, host, operation, f);
+
+        int r = sandbox_blame_device(s, host->at, operation == SANDBOX_SEE ? SANDBOX_READ : operation, f);
+        return r < 0 ? r : 1;
+}
+
+static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, SandboxFinding *f) {
+        bool read_only = inside->obstacle == SANDBOX_READ_ONLY;
+
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at, read_only ? SANDBOX_MAKES_READ_ONLY : SANDBOX_MAKES_NO_EXEC);
+        if (!rule)
+                return 0;
+
+        const char *key = rule->restriction ? rule->restriction->key : rule->line->key;
+
+        sandbox_finding_say(f, "%s is on a mount that %s= makes %s.", inside->at, key, read_only ? "read-only" : "noexec");
+        sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
+
+        /* Of two settings for one path, the stricter wins. */
+        bool same_path = path_equal(rule->path, inside->at);
+
+        if (same_path && STR_IN_SET(key, "ReadOnlyPaths", "NoExecPaths"))
+                sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
+        else if (!read_only)
+                sandbox_finding_fix_word(f, "ExecPaths", /* prefix= */ NULL, rule->restriction ? inside->at : rule->path, /* suffix= */ NULL);
+        else if (same_path && rule->restriction && rule->restriction->lifted)
+                sandbox_finding_lift(f, key);
+        else if (!same_path)
+                sandbox_finding_fix_word(f, "ReadWritePaths", sandbox_unit_last(s->unit, "RootDirectory") ? "+" : NULL, inside->at, /* suffix= */ NULL);
+
+        return 1;
+}
+
+/* Root passes by the mode of a file only through a capability. */
+static int blame_missing_override(const SandboxScene *s, const SandboxCredentials *c, const SandboxAccess *a, SandboxFinding *f) {
+        _cleanup_(sandbox_finding_done) SandboxFinding lack = { .unit = s->unit };
+
+        if (a->error != EACCES || (a->mode == X_OK && !S_ISDIR(a->st.st_mode) && !(a->st.st_mode & 0111)))
+                return 0;
+
+        bool reads = a->mode == R_OK || (a->mode == X_OK && S_ISDIR(a->st.st_mode));
+
+        if (reads && !sandbox_credentials_have(c, CAP_DAC_OVERRIDE))
+                sandbox_blame_capability(c, CAP_DAC_READ_SEARCH, &lack);
+        if (lack.n_culprits == 0) {
+                sandbox_finding_done(&lack);
+
+                if (!sandbox_credentials_have(c, CAP_DAC_OVERRIDE) || !sandbox_credentials_map(c, &a->st))
+                        sandbox_blame_capability(c, CAP_DAC_OVERRIDE, &lack);
+        }
+
+        if (lack.n_culprits > 0)
+                sandbox_finding_merge(f, &lack);
+
+        return lack.n_culprits > 0;
+}
+
+static int blame_obstacle(const SandboxScene *s, const SandboxCredentials *c, const SandboxAccess *inside, const char *path, SandboxOperation operation, SandboxFinding *f) {
+        _cleanup_(sandbox_access_done) SandboxAccess host = {};
+        _cleanup_(sandbox_finding_done) SandboxFinding lack = { .unit = s->unit };
+        int r;
+
+        r = sandbox_access_check(&host, s->host_fd, c, path, operation);
+        if (r < 0)
+                return r;
+
+        bool same = host.obstacle == inside->obstacle && streq(host.at, inside->at) &&
+                (inside->obstacle != SANDBOX_NOT_PERMITTED || sandbox_same_inode(&host.st, &inside->st));
+
+        if (!same && IN_SET(inside->obstacle, SANDBOX_READ_ONLY, SANDBOX_NO_EXEC))
+                r = blame_mount_flag(s, inside, f);
+        else if (!same && host.obstacle != SANDBOX_MISSING)
+                r = blame_hidden(s, inside, &host, operation, f);
+        else if (!same)
+                /* Whatever hides it, there is nothing to find. */
+                return describe_obstacle(c, &host, /* same_on_host= */ true, f);
+        if (r < 0)
+                return r;
+
+        /* Lifting the line would not be enough. */
+        if (r > 0)
+                return host.obstacle == SANDBOX_NOT_PERMITTED ? describe_obstacle(c, &host, /* same_on_host= */ false, f) : 0;
+
+        if (inside->obstacle == SANDBOX_NOT_PERMITTED && blame_missing_override(s, c, inside, &lack) > 0)
+                same = false;
+
+        r = describe_obstacle(c, inside, same, f);
+        sandbox_finding_merge(f, &lack);
+        return r;
+}
+
+int sandbox_blame_path(const SandboxScene *s, const SandboxCredentials *c, const char *path, SandboxOperation operation, SandboxFinding *f) {
+        _cleanup_free_ char *interpreter = NULL;
+        int r;
+
+        assert(s);
+        assert(f);
+
+        /* A script, its interpreter, and that one's loader. */
+        for (unsigned depth = 0; path && depth < 4; depth++) {
+                _cleanup_(sandbox_access_done) SandboxAccess inside = {};
+
+                r = sandbox_access_check(&inside, s->view->root_fd, c, path, operation);
+                if (r < 0)
+                        return r;
+
+                if (inside.obstacle != SANDBOX_NO_OBSTACLE) {
+                        if (depth > 0)
+                                sandbox_finding_say(f, "It is run by the interpreter %s.", path);
+
+                        r = blame_obstacle(s, c, &inside, path, operation, f);
+                        return r < 0 ? r : sandbox_finding_result(f);
+                }
+
+                if (operation != SANDBOX_EXECUTE)
+                        break;
+
+                interpreter = mfree(interpreter);
+                r = sandbox_access_interpreter(&inside, &interpreter);
+                if (r < 0)
+                        return r;
+
+                path = interpreter;
+        }
+
+        return 0;
+}
+
+/* The mount of the directory that a path is in. */
+static int parent_mount(int root_fd, const char *path, SandboxAccess *a) {
+        int r = sandbox_access_check(a, root_fd, /* c= */ NULL, path, SANDBOX_CHANGE_ENTRY);
+
+        return r < 0 ? r : sandbox_mount_id(a->fd);
+}
+
+int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f) {
+        _cleanup_(sandbox_access_done) SandboxAccess a = {}, b = {};
+
+        if (parent_mount(s->host_fd, from, &a) != parent_mount(s->host_fd, to, &b)) {
+                sandbox_finding_say(f, "%s and %s are on different mounts. It is the same on the host.", from, to);
+                return sandbox_finding_result(f);
+        }
+
+        if (parent_mount(s->view->root_fd, from, &a) == parent_mount(s->view->root_fd, to, &b) || !a.at || !b.at)
+                return 0;
+
+        const SandboxMountRule *rules[] = {
+                sandbox_mount_rule_find(&s->rules, b.at, SANDBOX_ANY_EFFECT),
+                sandbox_mount_rule_find(&s->rules, a.at, SANDBOX_ANY_EFFECT),
+        };
+
+        sandbox_finding_say(f, "%s and %s are on one mount on the host, but on two inside, and no link or rename can cross those.", a.at, b.at);
+
+        _cleanup_free_ char *common = strdup(a.at);
+        if (!common)
+                return -ENOMEM;
+
+        while (!path_startswith(b.at, common))
+                common[MAX(strrchr(common, '/') - common, (ptrdiff_t) 1)] = '\0';
+
+        _cleanup_(sandbox_items_done) SandboxItems writable = {};
+        bool merge = !streq(common, "/");
+
+        FOREACH_ELEMENT(rule, rules) {
+                /* A rule that covers both does not part them. */
+                if (!*rule || path_startswith(common, (*rule)->path))
+                        continue;
+
+                sandbox_finding_blame_restriction(f, (*rule)->restriction, (*rule)->line);
+                merge = merge && sandbox_line_is((*rule)->line, "ReadWritePaths");
+
+                if ((*rule)->restriction && (*rule)->restriction->lifted)
+                        sandbox_finding_lift(f, (*rule)->restriction->key);
+        }
+
+        if (!merge || f->n_culprits == 0) {
+                sandbox_finding_advise(f, "Have the program keep both files below one directory.");
+                return sandbox_finding_result(f);
+        }
+
+        if (sandbox_unit_items(s->unit, "ReadWritePaths", &writable) < 0)
+                return -ENOMEM;
+
+        sandbox_finding_fix(f, "ReadWritePaths=");
+        FOREACH_ARRAY(i, writable.items, writable.n)
+                if (!path_startswith(sandbox_item_target(i), common))
+                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, i->fields[0], /* suffix= */ NULL);
+        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, common, /* suffix= */ NULL);
+
+        return sandbox_finding_result(f);
+}
+
+int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFinding *f) {
+        _cleanup_(sandbox_access_done) SandboxAccess a = {};
+
+        int r = sandbox_access_check(&a, s->view->root_fd, /* c= */ NULL, path, SANDBOX_SEE);
+        if (r < 0 || a.obstacle != SANDBOX_NO_OBSTACLE || sandbox_credentials_map(&s->view->credentials, &a.st))
+                return MIN(r, 0);
+
+        _cleanup_free_ char *owner = uid_to_name(a.st.st_uid), *group = gid_to_name(a.st.st_gid);
+
+        sandbox_finding_say(f, "%s belongs to %s:%s, which is not mapped into the service's user namespace (PrivateUsers=) and appears as nobody.",
+                            a.at, strna(owner), strna(group));
+        sandbox_finding_lift_user_namespace(f);
+        return sandbox_finding_result(f);
+}
+
+int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFinding *f) {
+        _cleanup_(sandbox_access_done) SandboxAccess inside = {}, host = {};
+        int r;
+
+        r = sandbox_access_check(&inside, s->view->root_fd, /* c= */ NULL, path, SANDBOX_SEE);
+        if (r >= 0)
+                r = sandbox_access_check(&host, s->host_fd, /* c= */ NULL, path, SANDBOX_SEE);
+        if (r < 0 || inside.obstacle != SANDBOX_NO_OBSTACLE || host.obstacle != SANDBOX_NO_OBSTACLE || sandbox_same_inode(&inside.st, &host.st))
+                return MIN(r, 0);
+
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside.at, SANDBOX_HIDES|SANDBOX_REPLACES);
+        if (!rule)
+                return 0;
+
+        sandbox_finding_say(f, "Inside, %s is not the one that the host has.", inside.at);
+        sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
+
+        if (rule->restriction && rule->restriction->lifted)
+                sandbox_finding_lift(f, rule->restriction->key);
+
+        return sandbox_finding_result(f);
+}

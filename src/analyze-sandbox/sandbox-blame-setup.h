@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sandbox-run.h"
+#include "sandbox-verdict.h"
+
+/* Finds why the set-up of a run has failed. That may take another twin, so this one is ended first. Logs its
+ * failures. */
+int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d);
+
+/* The same for the settings of the service's streams, which no twin has. Returns > 0 if one is to blame. */
+int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f);

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sandbox-access.h"
+#include "sandbox-finding.h"
+#include "sandbox-mount-rule.h"
+#include "sandbox-observer.h"
+#include "sandbox-view.h"
+
+/* A sandbox beside the host, and the lines that made it. */
+typedef struct SandboxScene {
+        const SandboxUnit *unit;
+        const SandboxView *view;
+        int host_fd;
+        SandboxMountRules rules;
+} SandboxScene;
+
+void sandbox_scene_done(SandboxScene *s);
+int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView *view);
+
+/* These return > 0 if they have found an obstacle, whether it is the unit's doing or not. */
+int sandbox_blame_path(const SandboxScene *s, const SandboxCredentials *c, const char *path, SandboxOperation operation, SandboxFinding *f);
+int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f);
+int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f);
+int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFinding *f);
+int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFinding *f);
+int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f);
+int sandbox_blame_network(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f);
+
+/* Blames a limit and proposes a higher one. Returns whether it is in force. */
+bool sandbox_blame_limit(const char *key, SandboxFinding *f);
+
+/* Why a process lacks a capability, or why having it is no use. */
+void sandbox_blame_capability(const SandboxCredentials *c, int capability, SandboxFinding *f);
+
+/* In capitals, as unit files have it. */
+const char* sandbox_format_capability(char buffer[static 32], int capability);
+#define SANDBOX_FORMAT_CAPABILITY(capability) sandbox_format_capability((char[32]) {}, (capability))
+
+/* The socket address of a call, or NULL if it has none that we can show. */
+char* sandbox_address_to_string(const SandboxRefusal *refusal);
+
+/* As in "/usr/bin/foo was refused socket(AF_NETLINK): Address family not supported". */
+void sandbox_describe_refusal(const SandboxRefusal *refusal, SandboxFinding *f);

@@ -1,0 +1,315 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "env-file.h"
+#include "env-util.h"
+#include "fileio.h"
+#include "log.h"
+#include "path-util.h"
+#include "sandbox-filter.h"
+#include "sandbox-survey.h"
+#include "string-util.h"
+#include "strv.h"
+#include "utf8.h"
+
+void sandbox_program_done(SandboxProgram *program) {
+        assert(program);
+
+        program->path = mfree(program->path);
+        program->argv = strv_free(program->argv);
+}
+
+int sandbox_own_program(const SandboxUnit *u, char **ret) {
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+
+        int r = sandbox_unit_items(u, "ExecStart", &items);
+        if (r < 0)
+                return r;
+
+        const char *word = items.n > 0 ? items.items[0].fields[0] : NULL;
+        return strdup_to(ret, word ? word + strspn(word, SANDBOX_EXEC_PREFIXES) : NULL);
+}
+
+static bool exists_below(const char *root, const char *path) {
+        _cleanup_free_ char *outside = path_join(strempty(root), path);
+        struct stat st;
+
+        /* Below a root, an absolute symlink leads elsewhere for us than for the service. */
+        return outside && (root ? lstat(outside, &st) : stat(outside, &st)) >= 0 && !S_ISDIR(st.st_mode) && (st.st_mode & 0111);
+}
+
+static int unit_search_path(const SandboxUnit *u, char * const *overrides, char **ret) {
+        _cleanup_(sandbox_items_done) SandboxItems files = {};
+        _cleanup_free_ char *path = NULL;
+        int r;
+
+        if (strv_env_get(overrides, "PATH"))
+                return strdup_to(ret, strv_env_get(overrides, "PATH"));
+
+        r = sandbox_unit_variable(u, "PATH", &path);
+        if (r >= 0)
+                r = sandbox_unit_items(u, "EnvironmentFile", &files);
+        if (r < 0)
+                return r;
+
+        /* The manager reports a file that is missing or broken. */
+        FOREACH_ARRAY(i, files.items, files.n) {
+                const char *file = i->fields[0] + (i->fields[0][0] == '-');
+                struct stat st;
+
+                if (stat(file, &st) >= 0 && S_ISREG(st.st_mode))
+                        (void) parse_env_file(/* f= */ NULL, file, "PATH", &path);
+        }
+
+        *ret = TAKE_PTR(path);
+        return 0;
+}
+
+/* The manager would ignore the unit's $PATH. */
+static int look_up_name(const SandboxUnit *u, const char *root, const SandboxRequest *request, const char *name, char **ret) {
+        _cleanup_strv_free_ char **directories = NULL;
+        _cleanup_free_ char *search_path = NULL, *first = NULL;
+        int r;
+
+        r = unit_search_path(u, request->environment, &search_path);
+        if (r < 0)
+                return r;
+
+        directories = strv_split(strempty(search_path), ":");
+        if (!directories)
+                return -ENOMEM;
+
+        STRV_FOREACH(directory, directories) {
+                if (!path_is_absolute(*directory))
+                        continue;
+
+                _cleanup_free_ char *candidate = path_join(*directory, name);
+                if (!candidate)
+                        return -ENOMEM;
+
+                if (exists_below(root, candidate))
+                        return strdup_to(ret, candidate);
+
+                if (!first)
+                        first = TAKE_PTR(candidate);
+        }
+
+        return strdup_to(ret, first ?: name);
+}
+
+int sandbox_working_directory(const SandboxUnit *u, char **ret) {
+        _cleanup_free_ char *directory = NULL, *user = NULL;
+        int r;
+
+        r = sandbox_unit_string(u, "WorkingDirectory", &directory);
+        if (r >= 0)
+                r = sandbox_unit_string(u, "User", &user);
+        if (r < 0)
+                return r;
+
+        const char *base = directory ? directory + (directory[0] == '-') : u->specifiers.scope == RUNTIME_SCOPE_SYSTEM ? "/" : "~";
+        if (streq(base, "~")) {
+                const struct passwd *pw = user ? getpwnam(user) : getpwuid(getuid());
+
+                base = pw ? pw->pw_dir : "/";
+        }
+
+        return strdup_to(ret, base);
+}
+
+/* The manager would look for it before it changes the directory. */
+static int look_up_relative(const SandboxUnit *u, const char *path, char **ret) {
+        _cleanup_free_ char *directory = NULL;
+
+        if (sandbox_working_directory(u, &directory) < 0)
+                return -ENOMEM;
+
+        *ret = path_join(directory, path);
+        return *ret ? 0 : -ENOMEM;
+}
+
+static int choose_shell(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request) {
+        int error;
+
+        /* Never the user's own shell, which is mostly nologin. */
+        const char *shell = request->shell ?: exists_below(request->host_tools ? NULL : root, "/bin/bash") ? "/bin/bash" : "/bin/sh";
+
+        program->argv = strv_new(shell);
+        if (!program->argv)
+                return -ENOMEM;
+
+        if (!streq(last_path_component(shell), "bash"))
+                return 0;
+
+        /* The terminal library of newer systems calls setfsuid() before it opens a file. */
+        program->no_editing = request->term && sandbox_filter_refuses(u, "setfsuid", &error) && error == 0;
+
+        /* Start-up files would change the environment that is to be shown. */
+        return strv_extend_strv(&program->argv,
+                                request->host_tools ? STRV_MAKE("--rcfile", SANDBOX_HOST_TOOLS_SCRIPT) : STRV_MAKE("--norc"),
+                                /* filter_duplicates= */ false) < 0 ||
+                (program->no_editing && strv_extend(&program->argv, "--noediting") < 0) ? -ENOMEM : 0;
+}
+
+int sandbox_survey_program(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request) {
+        int r;
+
+        assert(program);
+        assert(request);
+
+        if (request->commands == SANDBOX_RUN_OWN)
+                return 0;
+
+        if (request->command)
+                r = strv_extend_strv(&program->argv, request->command, /* filter_duplicates= */ false);
+        else
+                r = choose_shell(program, u, root, request);
+        if (r < 0)
+                return log_oom();
+
+        const char *name = program->argv[0];
+
+        r = request->host_tools ? sandbox_host_tools_find(name, &program->path) : 0;
+        if (r == 0) {
+                if (path_is_absolute(name))
+                        r = strdup_to(&program->path, name);
+                else if (strchr(name, '/'))
+                        r = look_up_relative(u, name, &program->path);
+                else
+                        r = look_up_name(u, root, request, name, &program->path);
+        }
+        if (r < 0)
+                return log_oom();
+
+        /* ExecStart= would take a leading "+" as the order to run unconfined, and rejects the others. */
+        _cleanup_free_ char *printable = sandbox_escape_unprintable(program->path);
+        if (!printable)
+                return log_oom();
+        if (strchr(SANDBOX_EXEC_PREFIXES ";", program->path[0]) || strpbrk(printable, "\\\"'") || endswith(program->path, "/"))
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "systemd cannot run a program named '%s'. Put env in front of it.", SANDBOX_SAFE(name));
+
+        return 0;
+}
+
+static void plan_shell(SandboxPlan *p) {
+        const char *reason = "for the interactive shell";
+        const SandboxProgram *program = &p->survey->program;
+        _cleanup_free_ char *name = NULL, *prompt = NULL;
+
+        if (!sandbox_plan_check(p, strdup_to(&name, p->service->unit.id)))
+                return;
+
+        /* Shells disagree on backslashes in a prompt. */
+        for (char *c = name; (c = strchr(c, '\\')); )
+                *c = '_';
+
+        bool bash = streq(last_path_component(program->argv[0]), "bash");
+        bool root = !p->survey->identity.user && geteuid() == 0;
+
+        prompt = strjoin("[", name, "] ", bash ? "\\u:\\w\\$ " : root ? "# " : "$ ");
+        sandbox_plan_add_variable(p, reason, "PS1", prompt);
+        sandbox_plan_add_variable(p, "leaves no history in the service's home", "HISTFILE", "");
+
+        if (program->no_editing)
+                sandbox_plan_note(p, "Line editing is off, since SystemCallFilter= would kill bash for it. To have it: -p SystemCallFilter='setfsuid setfsgid'");
+}
+
+static int plan_given_command(SandboxPlan *p) {
+        _cleanup_strv_free_ char **words = NULL;
+        _cleanup_free_ char *quoted = NULL;
+        int r;
+
+        const SandboxProgram *program = &p->survey->program;
+
+        if (path_startswith(program->path, SANDBOX_HOST_TOOLS_ROOT))
+                r = sandbox_host_tools_command(&p->survey->host_tools, program->path, &words);
+        else
+                r = strv_extend_many(&words, program->path, program->argv[0]);
+        if (r >= 0)
+                r = strv_extend_strv(&words, program->argv + 1, /* filter_duplicates= */ false);
+        if (r >= 0)
+                r = sandbox_quote_arguments(words, /* expands_variables= */ false, &quoted);
+        if (r < 0)
+                return log_oom();
+
+        if (strlen(quoted) + STRLEN("ExecStartPre=:@") >= LONG_LINE_MAX)
+                return log_error_errno(SYNTHETIC_ERRNO(E2BIG), "The command is too long: the limit is 1M, with escapes.");
+
+        /* ":" turns off the expansion of variables, and "@" lets argv[0] stay as it was typed. */
+        sandbox_plan_add(p, SANDBOX_IN_COMMAND, "last, so that it cannot run without the lines above", "ExecStart", ":@%s", quoted + 1);
+
+        if (p->request->term && !p->request->command)
+                plan_shell(p);
+
+        SANDBOX_FOREACH_LINE(l, &p->service->unit, "ExecStart") {
+                const char *word = l->value + strspn(l->value, "\"'");
+                size_t n = strspn(word, SANDBOX_EXEC_PREFIXES);
+
+                if (memchr(word, '+', n))
+                        sandbox_plan_note(p, "The service's own command is less confined: with ExecStart=+ it runs with full privileges, outside this sandbox.");
+                else if (memchr(word, '!', n) && !memmem(word, n, "!!", 2))
+                        sandbox_plan_note(p, "The service's own command is less confined: with ExecStart=! it starts as root.");
+                else
+                        continue;
+                break;
+        }
+
+        return 0;
+}
+
+static const char* own_type(const SandboxUnit *u) {
+        const char *type = "exec";
+
+        SANDBOX_FOREACH_LINE(l, u, "Type")
+                if (STR_IN_SET(l->value, "forking", "oneshot"))
+                        type = l->value;
+                else if (STR_IN_SET(l->value, "notify", "notify-reload"))
+                        type = "notify";
+                else if (STR_IN_SET(l->value, "simple", "exec", "idle", "dbus"))
+                        type = "exec";
+
+        return type;
+}
+
+static int plan_own_command(SandboxPlan *p) {
+        const SandboxUnit *u = &p->service->unit;
+        _cleanup_free_ char *quoted = NULL;
+
+        const SandboxLine *last = sandbox_unit_last(u, "ExecStart");
+        if (!last)
+                return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC), "%s has no ExecStart= to run.", u->id);
+
+        p->type = own_type(u);
+        sandbox_plan_set_fate(p, "Type", SANDBOX_REWRITTEN, "as far as it says when the command is up");
+
+        if (!p->request->command)
+                return 0;
+
+        const char *word = last->value + strspn(last->value, "\"'");
+        if (sandbox_quote_arguments(p->request->command, !memchr(word, ':', strspn(word, SANDBOX_EXEC_PREFIXES)), &quoted) < 0)
+                return log_oom();
+
+        FOREACH_ARRAY(e, p->entries, p->n_entries)
+                if (e->line == last) {
+                        e->reason = "with your arguments";
+                        e->value = strjoin(last->value, quoted);
+                        if (!e->value)
+                                return log_oom();
+                }
+
+        return 0;
+}
+
+int sandbox_plan_command(SandboxPlan *p) {
+        assert(p);
+
+        if (p->request->term)
+                sandbox_plan_add_variable(p, "your terminal", "TERM", p->request->term);
+
+        p->type = "exec";
+        return p->request->commands == SANDBOX_RUN_OWN ? plan_own_command(p) : plan_given_command(p);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sandbox-plan.h"
+
+#define SANDBOX_EXEC_PREFIXES "-@:+!|"
+
+/* The command or shell that the user wants. */
+typedef struct SandboxProgram {
+        char *path;        /* Absolute, or a name for the manager to look up */
+        char **argv;
+        bool no_editing;
+} SandboxProgram;
+
+void sandbox_program_done(SandboxProgram *program);
+
+/* These log their failures. */
+int sandbox_survey_program(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request);
+int sandbox_plan_command(SandboxPlan *p);
+
+/* The program of the service's first ExecStart=, without its prefixes. NULL if there is none. */
+int sandbox_own_program(const SandboxUnit *u, char **ret);
+
+int sandbox_working_directory(const SandboxUnit *u, char **ret);

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sandbox-restriction.h"
+
+/* One cause of a failure. Without culprits, it lies outside the unit. */
+typedef struct SandboxFinding {
+        const SandboxUnit *unit;
+        const SandboxLine **culprits; /* As written, so never a line of a trial */
+        size_t n_culprits;
+        char **evidence;              /* Printable */
+        char **fix;                   /* Lines for a drop-in */
+        char *advice;                 /* Printable */
+        bool out_of_memory;           /* So that not every sentence needs checking */
+} SandboxFinding;
+
+void sandbox_finding_done(SandboxFinding *f);
+
+/* Returns whether it says anything, or -ENOMEM. */
+int sandbox_finding_result(const SandboxFinding *f);
+
+void sandbox_finding_blame(SandboxFinding *f, const SandboxLine *l);
+void sandbox_finding_say(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
+void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
+void sandbox_finding_fix(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
+
+/* Adds "Key=word" to the fix, with the word escaped as the setting needs. */
+void sandbox_finding_fix_word(SandboxFinding *f, const char *key, const char *prefix, const char *word, const char *suffix);
+
+/* Restates a list setting with a prefix before the chosen items, or without them if that is NULL. */
+void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *chosen, const char *prefix);
+
+/* Blames the line behind a restriction, and says so if that only implies it. */
+void sandbox_finding_blame_restriction(SandboxFinding *f, const SandboxRestriction *restriction, const SandboxLine *l);
+
+/* The same, with the fix that lifts it altogether. Returns whether the key is in force. */
+bool sandbox_finding_lift(SandboxFinding *f, const char *key);
+
+/* Blames what puts the service into a user namespace. */
+void sandbox_finding_lift_user_namespace(SandboxFinding *f);
+
+/* Appends the other finding. Its fix replaces the lines that it makes pointless. */
+void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other);

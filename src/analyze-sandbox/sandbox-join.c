@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "errno-util.h"
+#include "fd-util.h"
+#include "format-util.h"
+#include "log.h"
+#include "path-util.h"
+#include "process-util.h"
+#include "sandbox-restriction.h"
+#include "sandbox-survey.h"
+
+/* Older C libraries know neither the calls nor their flags. */
+#define SANDBOX_OPEN_TREE_CLONE 1U
+#define SANDBOX_MOVE_MOUNT_F_EMPTY_PATH 4U
+
+static const struct {
+        const char *path, *stage;
+} tmp_directories[] = {
+        { "/tmp",     "tmp"     },
+        { "/var/tmp", "var-tmp" },
+};
+
+void sandbox_join_done(SandboxJoin *j) {
+        assert(j);
+
+        if (!j->joined)
+                return;
+
+        safe_close(j->network_fd);
+        safe_close(j->ipc_fd);
+        safe_close_pair(j->tmp_fds);
+        *j = (SandboxJoin) {};
+}
+
+static bool is_same_as_ours(int fd, const char *path) {
+        struct stat a, b;
+
+        return fstat(fd, &a) >= 0 && stat(path, &b) >= 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int open_if_private(int process_fd, const char *name, const char *ours, int flags, int *ret) {
+        _cleanup_close_ int fd = openat(process_fd, name, flags|O_CLOEXEC);
+        if (fd < 0)
+                return -errno;
+
+        *ret = is_same_as_ours(fd, ours) ? -EBADF : TAKE_FD(fd);
+        return 0;
+}
+
+/* A mount can only be copied from within its namespace. A bind mount of /proc/PID/root/tmp would silently
+ * show the host's, and a dynamic user's tmpfs is mounted nowhere else. */
+static int clone_tmp_directories(SandboxJoin *j, int process_fd) {
+        _cleanup_close_ int theirs = -EBADF, ours = -EBADF, root = -EBADF, cwd = -EBADF;
+        _cleanup_close_pair_ int fds[2] = EBADF_PAIR;
+        int r;
+
+        r = open_if_private(process_fd, "ns/mnt", "/proc/self/ns/mnt", O_RDONLY, &theirs);
+        if (r < 0 || theirs < 0)
+                return r;
+
+        for (size_t i = 0; i < ELEMENTSOF(tmp_directories); i++) {
+                _cleanup_free_ char *name = path_join("root", tmp_directories[i].path);
+                if (!name)
+                        return -ENOMEM;
+
+                /* The service may have put a symlink there, which would be followed from our root. */
+                r = open_if_private(process_fd, name, tmp_directories[i].path, O_PATH|O_DIRECTORY|O_NOFOLLOW, fds + i);
+                if (r < 0 && !IN_SET(r, -ENOENT, -ENOTDIR))
+                        return r;
+        }
+
+        ours = open("/proc/self/ns/mnt", O_RDONLY|O_CLOEXEC);
+        root = open("/", O_PATH|O_CLOEXEC);
+        cwd = open(".", O_PATH|O_CLOEXEC);
+        if (ours < 0 || root < 0 || cwd < 0 || setns(theirs, CLONE_NEWNS) < 0)
+                return -errno;
+
+        r = 0;
+        for (size_t i = 0; i < ELEMENTSOF(fds) && r >= 0; i++)
+                if (fds[i] >= 0)
+                        r = j->tmp_fds[i] = RET_NERRNO(syscall(__NR_open_tree, fds[i], "", SANDBOX_OPEN_TREE_CLONE|AT_EMPTY_PATH|O_CLOEXEC));
+
+        /* Carrying on in the service's tree as root is out of the question. */
+        assert_se(setns(ours, CLONE_NEWNS) >= 0 && fchdir(root) >= 0 && chroot(".") >= 0 && fchdir(cwd) >= 0);
+        return r;
+}
+
+int sandbox_survey_join(SandboxJoin *j, const SandboxService *s) {
+        int r;
+
+        assert(j);
+        assert(s);
+
+        if (s->unit.specifiers.scope != RUNTIME_SCOPE_SYSTEM)
+                return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP),
+                                       "--join needs root: the namespaces of a user service belong to a user namespace that the twin cannot enter.");
+        if (s->main_pid == 0)
+                return log_error_errno(SYNTHETIC_ERRNO(ESRCH), "%s is not running, so there is nothing to join.", s->unit.id);
+
+        *j = (SandboxJoin) { .joined = true, .network_fd = -EBADF, .ipc_fd = -EBADF, .tmp_fds = EBADF_PAIR };
+
+        _cleanup_close_ int process_fd = open(procfs_file_alloca((pid_t) s->main_pid, "."), O_PATH|O_DIRECTORY|O_CLOEXEC);
+
+        r = process_fd < 0 ? -errno : open_if_private(process_fd, "ns/net", "/proc/self/ns/net", O_RDONLY, &j->network_fd);
+        if (r >= 0)
+                r = open_if_private(process_fd, "ns/ipc", "/proc/self/ns/ipc", O_RDONLY, &j->ipc_fd);
+        if (r >= 0 && (sandbox_restricted_by(&s->unit, "PrivateTmp") || sandbox_restricted_by(&s->unit, "TemporaryFileSystem")))
+                r = clone_tmp_directories(j, process_fd);
+        if (r < 0)
+                return log_error_errno(r, "Failed to open the namespaces of %s: %m", s->unit.id);
+
+        return 0;
+}
+
+int sandbox_join_stage(const SandboxJoin *j, int record_fd) {
+        assert(j);
+
+        for (size_t i = 0; j->joined && i < ELEMENTSOF(tmp_directories); i++)
+                if (j->tmp_fds[i] >= 0 &&
+                    (mkdirat(record_fd, tmp_directories[i].stage, 0700) < 0 ||
+                     syscall(__NR_move_mount, j->tmp_fds[i], "", record_fd, tmp_directories[i].stage, SANDBOX_MOVE_MOUNT_F_EMPTY_PATH) < 0))
+                        return log_error_errno(errno, "Failed to pass on the service's %s/: %m", tmp_directories[i].path);
+
+        return 0;
+}
+
+void sandbox_plan_join(SandboxPlan *p) {
+        const char *reason = "shared with the running service";
+        const SandboxUnit *u = &p->service->unit;
+        const SandboxJoin *j = &p->survey->join;
+
+        if (!j->joined) {
+                if (p->service->main_pid > 0 && u->specifiers.scope == RUNTIME_SCOPE_SYSTEM &&
+                    (sandbox_restricted_by(u, "PrivateTmp") || sandbox_restricted_by(u, "PrivateNetwork")))
+                        sandbox_plan_note(p, "The running service has its own /tmp/ or network, and you get fresh ones. --join shares them.");
+                return;
+        }
+
+        /* Not JoinsNamespaceOf=: a service that starts later would join the twin in turn. */
+        if (j->network_fd >= 0)
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "NetworkNamespacePath", "/proc/" PID_FMT "/fd/%i", getpid(), j->network_fd);
+        if (j->ipc_fd >= 0)
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "IPCNamespacePath", "/proc/" PID_FMT "/fd/%i", getpid(), j->ipc_fd);
+
+        for (size_t i = 0; i < ELEMENTSOF(tmp_directories); i++) {
+                if (j->tmp_fds[i] < 0)
+                        continue;
+
+                _cleanup_free_ char *stage = path_join(p->record, tmp_directories[i].stage);
+
+                sandbox_plan_add_bind(p, reason, "BindPaths", stage, tmp_directories[i].path);
+        }
+
+        /* A bind mount replaces this kind of private /tmp/, but not the tmpfs of a dynamic user. */
+        if (j->tmp_fds[0] >= 0 && sandbox_restricted_by(u, "PrivateTmp"))
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "PrivateTmp", "yes");
+}

@@ -1,0 +1,411 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "bus-locator.h"
+#include "errno-util.h"
+#include "fd-util.h"
+#include "log.h"
+#include "path-util.h"
+#include "sandbox-manager.h"
+#include "socket-util.h"
+#include "string-util.h"
+#include "strv.h"
+#include "time-util.h"
+#include "unit-def.h"
+
+#define VERSION_MIN 247U
+
+/* While the manager re-executes, its socket refuses connections, and nothing tells when it is back. */
+#define RECONNECT_INTERVAL_USEC (20 * USEC_PER_MSEC)
+#define RECONNECT_TIMEOUT_USEC (60 * USEC_PER_SEC)
+#define FIRST_CONNECT_TIMEOUT_USEC (2 * USEC_PER_SEC)
+
+void sandbox_manager_done(SandboxManager *m) {
+        assert(m);
+
+        sandbox_manager_disconnect(m);
+        m->runtime_directory = mfree(m->runtime_directory);
+        m->unit_path = strv_free(m->unit_path);
+}
+
+void sandbox_manager_disconnect(SandboxManager *m) {
+        assert(m);
+
+        m->bus = sd_bus_close_unref(m->bus);
+}
+
+static int filter_signal(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        SandboxManager *m = ASSERT_PTR(userdata);
+
+        if (m->on_signal && sd_bus_message_is_signal(message, /* interface= */ NULL, /* member= */ NULL) > 0)
+                return m->on_signal(message, m->userdata, error);
+
+        return 0;
+}
+
+static int connect_once(SandboxManager *m) {
+        _cleanup_(sd_bus_close_unrefp) sd_bus *bus = NULL;
+        _cleanup_close_ int fd = -EBADF;
+        union sockaddr_union address;
+        int r;
+
+        _cleanup_free_ char *path = path_join(m->runtime_directory, "systemd/private");
+        if (!path)
+                return -ENOMEM;
+
+        r = sockaddr_un_set_path(&address.un, path);
+        if (r < 0)
+                return r;
+
+        fd = socket(AF_UNIX, SOCK_STREAM|SOCK_CLOEXEC, 0);
+        if (fd < 0 || connect(fd, &address.sa, r) < 0)
+                return -errno;
+
+        r = sd_bus_new(&bus);
+        if (r < 0)
+                return r;
+
+        r = sd_bus_set_fd(bus, fd, fd);
+        if (r < 0)
+                return r;
+        TAKE_FD(fd);
+
+        r = sd_bus_add_filter(bus, /* ret_slot= */ NULL, filter_signal, m);
+        if (r < 0)
+                return r;
+
+        r = sd_bus_start(bus);
+        if (r < 0)
+                return r;
+
+        m->bus = TAKE_PTR(bus);
+        m->n_connections++;
+        return 0;
+}
+
+int sandbox_manager_connect(SandboxManager *m) {
+        assert(m);
+
+        if (m->bus && sd_bus_is_open(m->bus) > 0)
+                return 0;
+
+        sandbox_manager_disconnect(m);
+
+        bool first = m->n_connections == 0;
+        usec_t deadline = now(CLOCK_MONOTONIC) + (first ? FIRST_CONNECT_TIMEOUT_USEC : RECONNECT_TIMEOUT_USEC);
+
+        for (;;) {
+                int r = connect_once(m);
+                if (r >= 0)
+                        return 0;
+
+                bool may_return = ERRNO_IS_NEG_DISCONNECT(r) || r == -EAGAIN || (r == -ENOENT && !first);
+                if (!may_return || now(CLOCK_MONOTONIC) > deadline)
+                        return r == -ECONNREFUSED ? -ETIMEDOUT : r;
+
+                (void) usleep(RECONNECT_INTERVAL_USEC);
+        }
+}
+
+int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
+        _cleanup_free_ char *version = NULL;
+        bool system = scope == RUNTIME_SCOPE_SYSTEM;
+        int r;
+
+        assert(m);
+
+        const char *directory = system ? "/run" : getenv("XDG_RUNTIME_DIR");
+        if (!directory || !path_is_absolute(directory))
+                return log_error_errno(SYNTHETIC_ERRNO(ENOMEDIUM),
+                                       "$XDG_RUNTIME_DIR is not set, so your service manager cannot be found. Log in as the user.");
+
+        if (system && access("/run/systemd/system/", F_OK) < 0)
+                return log_error_errno(SYNTHETIC_ERRNO(EHOSTDOWN), "systemd is not running as the init system (PID 1) here.");
+
+        if (system && geteuid() != 0)
+                return log_error_errno(SYNTHETIC_ERRNO(EPERM),
+                                       "Entering the sandbox of a system service needs root. Use sudo, or --user for your own services.");
+
+        *m = (SandboxManager) { .scope = scope, .runtime_directory = strdup(directory) };
+        if (!m->runtime_directory)
+                return log_oom();
+
+        r = sandbox_manager_get(m, /* unit= */ NULL, (const SandboxProperty[]) {
+                        { SANDBOX_MANAGER_INTERFACE, "Version",  &version      },
+                        { SANDBOX_MANAGER_INTERFACE, "UnitPath", &m->unit_path },
+                        {},
+                });
+        if (IN_SET(r, -ENOENT, -ETIMEDOUT))
+                return log_error_errno(r, "The %s instance of systemd is not running.", system ? "system" : "user");
+        if (r < 0)
+                return log_error_errno(r, "Failed to connect to the service manager: %m");
+
+        m->version = strtoul(version + strcspn(version, DIGITS), /* endptr= */ NULL, 10);
+        if (m->version < VERSION_MIN)
+                return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP), "systemd %s is too old, %u is needed.", version, VERSION_MIN);
+
+        return 0;
+}
+
+/* Whether to try again, on a new connection. */
+static bool connection_lost(SandboxManager *m, int r) {
+        if (r >= 0 || !m->bus || (sd_bus_is_open(m->bus) > 0 && !ERRNO_IS_NEG_DISCONNECT(r)))
+                return false;
+
+        /* A manager that refuses us hangs up before it has answered anything. */
+        if (m->version == 0 && m->n_connections >= 3)
+                return false;
+
+        sandbox_manager_disconnect(m);
+        return true;
+}
+
+static int dispatch(sd_bus *bus) {
+        int r = sd_bus_process(bus, /* ret= */ NULL);
+        if (r != 0)
+                return r;
+
+        r = sd_bus_wait(bus, UINT64_MAX);
+        return r == -EINTR ? 0 : r;
+}
+
+int sandbox_manager_wait(SandboxManager *m) {
+        assert(m);
+
+        if (!m->bus || connection_lost(m, dispatch(m->bus)))
+                return sandbox_manager_connect(m);
+
+        return 0;
+}
+
+int sandbox_manager_call(SandboxManager *m, const char *member, sd_bus_error *error, sd_bus_message **ret_reply, const char *types, ...) {
+        int r;
+
+        do {
+                _cleanup_(sd_bus_message_unrefp) sd_bus_message *call = NULL;
+                va_list ap;
+
+                sd_bus_error_free(error);
+
+                r = sandbox_manager_connect(m);
+                if (r < 0)
+                        return r;
+
+                r = bus_message_new_method_call(m->bus, &call, bus_systemd_mgr, member);
+                if (r < 0)
+                        continue;
+
+                va_start(ap, types);
+                r = sd_bus_message_appendv(call, types, ap);
+                va_end(ap);
+                if (r < 0)
+                        return r;
+
+                r = sd_bus_call(m->bus, call, UINT64_MAX, error, ret_reply);
+        } while (connection_lost(m, r));
+
+        return r;
+}
+
+typedef struct JobWait {
+        const char *path;
+        bool removed, failed;
+} JobWait;
+
+static int on_job_signal(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+        JobWait *w = ASSERT_PTR(userdata);
+        const char *path, *result;
+
+        if (sd_bus_message_is_signal(message, SANDBOX_MANAGER_INTERFACE, "JobRemoved") > 0 &&
+            sd_bus_message_read(message, "uoss", NULL, &path, NULL, &result) > 0 &&
+            streq(path, w->path)) {
+                w->removed = true;
+                w->failed = !streq(result, "done");
+        }
+
+        return 0;
+}
+
+int sandbox_manager_run_job(SandboxManager *m, const char *member, const char *unit, sd_bus_error *error) {
+        JobWait w = {};
+        int r;
+
+        /* If the manager re-executes meanwhile, ask again: that joins the job, or does nothing. */
+        while (!w.removed) {
+                _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+                _cleanup_(sd_bus_slot_unrefp) sd_bus_slot *slot = NULL;
+
+                r = sandbox_manager_call(m, member, error, &reply, "ss", unit, "replace");
+                if (r < 0)
+                        return r;
+
+                r = sd_bus_message_read(reply, "o", &w.path);
+                if (r < 0)
+                        return r;
+
+                r = sd_bus_add_filter(m->bus, &slot, on_job_signal, &w);
+                while (r >= 0 && !w.removed)
+                        r = dispatch(m->bus);
+                if (r < 0 && !connection_lost(m, r))
+                        return r;
+        }
+
+        return w.failed ? -ECANCELED : 0;
+}
+
+int sandbox_manager_unit_is_busy(SandboxManager *m, const char *unit) {
+        _cleanup_free_ char *state = NULL;
+        uint32_t job = 0;
+        int r;
+
+        r = sandbox_manager_call(m, "GetUnit", /* error= */ NULL, /* ret_reply= */ NULL, "s", unit);
+        if (r < 0)
+                return r == -ENOENT ? 0 : r;
+
+        r = sandbox_manager_get(m, unit, (const SandboxProperty[]) {
+                        { SANDBOX_UNIT_INTERFACE, "ActiveState", &state },
+                        { SANDBOX_UNIT_INTERFACE, "Job",         &job   },
+                        {},
+                });
+        if (r < 0)
+                return r;
+
+        return job != 0 || !STR_IN_SET(state, "inactive", "failed");
+}
+
+static int read_variant(sd_bus_message *message, void *value) {
+        const char *type;
+        int r;
+
+        r = sd_bus_message_peek_type(message, /* ret_type= */ NULL, &type);
+        if (r < 0)
+                return r;
+
+        r = sd_bus_message_enter_container(message, SD_BUS_TYPE_VARIANT, type);
+        if (r < 0)
+                return r;
+
+        if (streq(type, "s")) {
+                const char *s;
+
+                r = sd_bus_message_read(message, "s", &s);
+                if (r >= 0)
+                        r = free_and_strdup(value, s);
+        } else if (streq(type, "as")) {
+                char ***l = value;
+
+                *l = strv_free(*l);
+                r = sd_bus_message_read_strv(message, l);
+        } else if (streq(type, "b")) {
+                int b = 0;
+
+                r = sd_bus_message_read(message, "b", &b);
+                *(bool*) value = b;
+        } else if (STR_IN_SET(type, "u", "i", "(uo)"))
+                r = sd_bus_message_read(message, type, value, NULL);
+        else
+                r = -EBADMSG;
+        if (r < 0)
+                return r;
+
+        return sd_bus_message_exit_container(message);
+}
+
+typedef struct PendingGet {
+        sd_bus_slot *slot;
+        void *value;
+        int result; /* Positive until the reply is in */
+} PendingGet;
+
+static int on_get_reply(sd_bus_message *reply, void *userdata, sd_bus_error *error) {
+        PendingGet *p = ASSERT_PTR(userdata);
+
+        int r = -sd_bus_message_get_errno(reply) ?: read_variant(reply, p->value);
+        p->result = MIN(r, 0);
+        return 0;
+}
+
+static int get_once(sd_bus *bus, const char *path, const SandboxProperty *properties) {
+        PendingGet pending[16] = {};
+        size_t n = 0;
+        int r = 0;
+
+        for (; properties[n].name && r >= 0; n++) {
+                assert(n < ELEMENTSOF(pending));
+
+                pending[n] = (PendingGet) { .value = properties[n].value, .result = 1 };
+                r = sd_bus_call_method_async(bus, &pending[n].slot, bus_systemd_mgr->destination, path,
+                                             "org.freedesktop.DBus.Properties", "Get", on_get_reply, pending + n,
+                                             "ss", properties[n].interface, properties[n].name);
+        }
+
+        FOREACH_ARRAY(p, pending, n) {
+                while (r >= 0 && p->result > 0)
+                        r = dispatch(bus);
+
+                if (r >= 0)
+                        r = p->result;
+
+                sd_bus_slot_unref(p->slot);
+        }
+
+        return r;
+}
+
+int sandbox_manager_get(SandboxManager *m, const char *unit, const SandboxProperty *properties) {
+        int r;
+
+        assert(properties);
+
+        _cleanup_free_ char *path = unit ? unit_dbus_path_from_name(unit) : strdup(SANDBOX_MANAGER_PATH);
+        if (!path)
+                return -ENOMEM;
+
+        do {
+                r = sandbox_manager_connect(m);
+                if (r < 0)
+                        return r;
+
+                r = get_once(m->bus, path, properties);
+        } while (connection_lost(m, r));
+
+        return r;
+}
+
+int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProperty *properties) {
+        int r;
+
+        r = sd_bus_message_skip(message, "s");
+        if (r < 0)
+                return r;
+
+        r = sd_bus_message_enter_container(message, SD_BUS_TYPE_ARRAY, "{sv}");
+        if (r < 0)
+                return r;
+
+        while ((r = sd_bus_message_enter_container(message, SD_BUS_TYPE_DICT_ENTRY, "sv")) > 0) {
+                const SandboxProperty *p = properties;
+                const char *name;
+
+                r = sd_bus_message_read(message, "s", &name);
+                if (r < 0)
+                        return r;
+
+                while (p->name && !streq(p->name, name))
+                        p++;
+
+                r = p->name ? read_variant(message, p->value) : sd_bus_message_skip(message, "v");
+                if (r < 0)
+                        return r;
+
+                r = sd_bus_message_exit_container(message);
+                if (r < 0)
+                        return r;
+        }
+
+        return r;
+}

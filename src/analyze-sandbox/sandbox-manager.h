@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sd-bus.h"
+
+#include "forward.h"
+#include "runtime-scope.h"
+
+#define SANDBOX_MANAGER_PATH "/org/freedesktop/systemd1"
+#define SANDBOX_MANAGER_INTERFACE "org.freedesktop.systemd1.Manager"
+#define SANDBOX_UNIT_INTERFACE "org.freedesktop.systemd1.Unit"
+#define SANDBOX_SERVICE_INTERFACE "org.freedesktop.systemd1.Service"
+
+/* The connection to a service manager. It uses the private socket, which is quicker than the bus, exists in
+ * rescue mode too, and carries all signals unasked. It is made again whenever the manager re-executes. */
+typedef struct SandboxManager {
+        RuntimeScope scope;
+        char *runtime_directory; /* /run or $XDG_RUNTIME_DIR */
+        unsigned version;
+        char **unit_path;
+
+        sd_bus *bus;
+        unsigned n_connections;  /* When this changes, signals may have been missed */
+
+        sd_bus_message_handler_t on_signal;
+        void *userdata;
+} SandboxManager;
+
+void sandbox_manager_done(SandboxManager *m);
+
+/* Logs its failures, which the others leave to the caller. */
+int sandbox_manager_open(SandboxManager *m, RuntimeScope scope);
+
+int sandbox_manager_connect(SandboxManager *m);
+
+/* The manager holds back everyone's signals while one client does not read, so let go before any pause. */
+void sandbox_manager_disconnect(SandboxManager *m);
+
+/* Dispatches one message, waiting for it if need be. */
+int sandbox_manager_wait(SandboxManager *m);
+
+/* Calls a method of the manager that is safe to call twice. */
+int sandbox_manager_call(SandboxManager *m, const char *member, sd_bus_error *error, sd_bus_message **ret_reply, const char *types, ...);
+
+/* Starts or stops a unit, and waits for the job. */
+int sandbox_manager_run_job(SandboxManager *m, const char *member, const char *unit, sd_bus_error *error);
+
+/* Whether the unit is running, or has a job. This does not load it. */
+int sandbox_manager_unit_is_busy(SandboxManager *m, const char *unit);
+
+/* Where to store a property: char*, char**, bool, int32_t, uint32_t, or the ID of a job as uint32_t. */
+typedef struct SandboxProperty {
+        const char *interface;
+        const char *name;
+        void *value;
+} SandboxProperty;
+
+/* Asks for all of them at once. The list ends with an empty entry. Without a unit, they are the manager's. */
+int sandbox_manager_get(SandboxManager *m, const char *unit, const SandboxProperty *properties);
+
+/* Stores those that a PropertiesChanged signal carries. */
+int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProperty *properties);

@@ -1,0 +1,416 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "format-util.h"
+#include "fs-util.h"
+#include "log.h"
+#include "path-util.h"
+#include "process-util.h"
+#include "sandbox-filter.h"
+#include "sandbox-observer.h"
+#include "stdio-util.h"
+#include "string-util.h"
+#include "strv.h"
+
+#define CALL_NUMBERS_MAX 1024
+#define OVERCOME_LOOKBACK 16U
+#define IOVECS_MAX 8U
+
+static void refusal_done(SandboxRefusal *refusal) {
+        free(refusal->program);
+        free(refusal->set_id_program);
+        free(refusal->path);
+        free(refusal->second_path);
+        free(refusal->given_path);
+        sandbox_credentials_done(&refusal->credentials);
+        *refusal = (SandboxRefusal) {};
+}
+
+static void forget_command(SandboxObserver *o) {
+        FOREACH_ARRAY(refusal, o->refusals, MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX))
+                refusal_done(refusal);
+
+        o->n_refusals = o->n_words = 0;
+        o->command_started = false;
+        o->last_created = mfree(o->last_created);
+        o->set_id_program = mfree(o->set_id_program);
+        sandbox_view_done(&o->view);
+}
+
+void sandbox_observer_done(SandboxObserver *o) {
+        assert(o);
+
+        forget_command(o);
+
+        FOREACH_ARRAY(name, o->names, o->n_names) {
+                if (*name)
+                        free((*name)->name);
+                free(*name);
+        }
+
+        free(o->names);
+        free(o->refusals);
+        free(o->words);
+        *o = (SandboxObserver) {};
+}
+
+SandboxRefusal* sandbox_observer_refusal(const SandboxObserver *o, size_t age) {
+        return age < MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX) ? o->refusals + (o->n_refusals - 1 - age) % SANDBOX_REFUSALS_MAX : NULL;
+}
+
+SandboxWords* sandbox_observer_words(const SandboxObserver *o, size_t age) {
+        return age < MIN(o->n_words, (size_t) SANDBOX_WORDS_MAX) ? o->words + (o->n_words - 1 - age) % SANDBOX_WORDS_MAX : NULL;
+}
+
+/* The first slots are indexed by number. What does not find its place there goes after them. */
+static const SandboxCallName* look_up_call(SandboxObserver *o, const SandboxCall *call) {
+        size_t slot = (unsigned) call->number % CALL_NUMBERS_MAX;
+
+        while (slot < o->n_names && o->names[slot]) {
+                if (o->names[slot]->number == call->number && o->names[slot]->arch == call->arch)
+                        return o->names[slot];
+
+                slot = MAX(slot + 1, (size_t) CALL_NUMBERS_MAX);
+        }
+
+        if (!GREEDY_REALLOC(o->names, slot + 1))
+                return NULL;
+
+        _cleanup_free_ char *name = sandbox_call_name(call->arch, call->number);
+        SandboxCallName *entry = name ? new(SandboxCallName, 1) : NULL;
+        if (!entry)
+                return NULL;
+
+        *entry = (SandboxCallName) { .arch = call->arch, .number = call->number, .type = sandbox_call_type(name) };
+        entry->name = TAKE_PTR(name);
+
+        o->n_names = MAX(o->n_names, slot + 1);
+        return o->names[slot] = entry;
+}
+
+static char* read_link(const SandboxTask *task, int fd) {
+        char link[STRLEN("/proc//fd/") + 2 * DECIMAL_STR_MAX(int)], *target;
+
+        if (fd == AT_FDCWD)
+                xsprintf(link, "/proc/" PID_FMT "/cwd", task->tid);
+        else
+                xsprintf(link, "/proc/" PID_FMT "/fd/%i", task->tid, fd);
+
+        if (readlinkat_malloc(AT_FDCWD, link, &target) < 0)
+                return NULL;
+
+        return path_is_absolute(target) ? target : mfree(target);
+}
+
+static char* make_absolute(const SandboxTask *task, int directory_fd, const char *path) {
+        if (path_is_absolute(path))
+                return strdup(path);
+
+        _cleanup_free_ char *directory = read_link(task, directory_fd);
+
+        return directory ? path_join(directory, path) : NULL;
+}
+
+static char* read_path(const SandboxTask *task, int index, bool at, char **ret_given) {
+        char given[PATH_MAX];
+
+        /* Most paths are short, and the copying is what takes time. */
+        size_t n = sandbox_task_read(task, task->call.args[index], given, 256);
+        if (n == 256 && !memchr(given, 0, n))
+                n = sandbox_task_read(task, task->call.args[index], given, sizeof(given) - 1);
+        given[n] = '\0';
+
+        if (ret_given)
+                *ret_given = strdup(given);
+
+        return make_absolute(task, at ? (int) task->call.args[index - 1] : AT_FDCWD, given);
+}
+
+static uint64_t open_flags(const SandboxTask *task, const SandboxCallType *type) {
+        uint64_t flags = task->call.args[type->path + 1];
+
+        if (streq(type->name, "openat2") && sandbox_task_read(task, flags, &flags, sizeof(flags)) != sizeof(flags))
+                return 0;
+
+        return flags;
+}
+
+static SandboxOperation call_operation(const SandboxTask *task, const SandboxCallType *type) {
+        if (type->kind == SANDBOX_CALL_OPEN) {
+                uint64_t flags = open_flags(task, type);
+
+                return flags & O_PATH ? SANDBOX_SEE : flags & (O_WRONLY|O_RDWR|O_CREAT) ? SANDBOX_WRITE : SANDBOX_READ;
+        }
+
+        if (type->kind == SANDBOX_CALL_ACCESS) {
+                uint64_t mode = task->call.args[type->path + 1];
+
+                return mode & W_OK ? SANDBOX_WRITE : mode & X_OK ? SANDBOX_EXECUTE : mode & R_OK ? SANDBOX_READ : SANDBOX_SEE;
+        }
+
+        return type->operation;
+}
+
+static bool takes_path(const SandboxCallType *type) {
+        return IN_SET(type->kind, SANDBOX_CALL_PATH, SANDBOX_CALL_OPEN, SANDBOX_CALL_ACCESS, SANDBOX_CALL_STAT, SANDBOX_CALL_MOVE);
+}
+
+static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
+        const SandboxCallType *type = refusal->type;
+        const uint64_t *args = task->call.args;
+
+        refusal->operation = call_operation(task, type);
+
+        if (takes_path(type))
+                refusal->path = read_path(task, type->path, type->at, &refusal->given_path);
+
+        if (type->kind == SANDBOX_CALL_MOVE)
+                refusal->second_path = read_path(task, type->path + 1 + type->at, type->at, /* ret_given= */ NULL);
+
+        if (type->kind == SANDBOX_CALL_MAP && (args[2] & PROT_EXEC) && !(args[3] & MAP_ANONYMOUS))
+                refusal->path = read_link(task, (int) args[4]);
+
+        if (type->kind == SANDBOX_CALL_ADDRESS) {
+                const struct sockaddr_un *un = &refusal->address.un;
+
+                refusal->address_size = sandbox_task_read(task, args[type->path], &refusal->address,
+                                                          MIN((size_t) args[type->path + 1], sizeof(refusal->address.un)));
+
+                if (refusal->address_size > 0 && un->sun_family == AF_UNIX && un->sun_path[0] != '\0') {
+                        refusal->given_path = strndup(un->sun_path, sizeof(un->sun_path));
+                        refusal->path = refusal->given_path ? make_absolute(task, AT_FDCWD, refusal->given_path) : NULL;
+                }
+        }
+}
+
+/* What cannot be read about a task is left out: it may have been killed. */
+static void note_refusal(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call, SandboxRefusalKind kind, int error) {
+        SandboxRefusal *refusal = o->refusals + o->n_refusals++ % SANDBOX_REFUSALS_MAX;
+
+        if (o->n_refusals > SANDBOX_REFUSALS_MAX)
+                refusal_done(refusal);
+
+        *refusal = (SandboxRefusal) {
+                .kind = kind,
+                .when = o->now,
+                .tid = task->tid,
+                .name = call->name,
+                .type = call->type,
+                .call = task->call,
+                .error = error,
+        };
+
+        read_objects(refusal, task);
+        (void) readlinkat_malloc(AT_FDCWD, procfs_file_alloca(task->tid, "exe"), &refusal->program);
+
+        /* A daemon may have given up privileges since it started. */
+        if (IN_SET(error, EPERM, EACCES, EROFS, EINVAL))
+                refusal->has_credentials = sandbox_credentials_read(&refusal->credentials, task->tid) >= 0;
+
+        if (o->set_id_tid == task->tid)
+                (void) strdup_to(&refusal->set_id_program, o->set_id_program);
+}
+
+static void note_text(SandboxObserver *o, const SandboxTask *task, uint64_t address, size_t size) {
+        char text[4096];
+        int fd = (int) task->call.args[0];
+
+        /* Of a long text, the end says what went wrong. */
+        size_t skipped = size > sizeof(text) ? size - sizeof(text) : 0;
+
+        size = sandbox_task_read(task, address + skipped, text, size - skipped);
+        if (memchr(text, 0, size))
+                return;
+
+        for (const char *p = text, *end = text + size; p < end; ) {
+                const char *newline = memchr(p, '\n', end - p), *next = newline ? newline + 1 : end;
+                SandboxWords *w = sandbox_observer_words(o, 0);
+
+                /* Many programs write a line in pieces. */
+                if (!w || w->tid != task->tid || w->fd != fd || endswith(w->text, "\n") || strlen(w->text) == sizeof(w->text) - 1) {
+                        w = o->words + o->n_words++ % SANDBOX_WORDS_MAX;
+                        w->tid = task->tid;
+                        w->fd = fd;
+                        w->text[0] = '\0';
+                }
+
+                size_t used = strlen(w->text), n = MIN((size_t) (next - p), sizeof(w->text) - 1 - used);
+
+                *(char*) mempcpy(w->text + used, p, n) = '\0';
+                w->when = o->now;
+                p = next;
+        }
+}
+
+static void note_output(SandboxObserver *o, const SandboxTask *task, const SandboxCallType *type) {
+        const uint64_t *args = task->call.args;
+        struct iovec parts[IOVECS_MAX];
+
+        /* Only what follows a refusal can be about it. But the last line on standard error is always of use. */
+        if (o->n_refusals == 0 && args[0] != STDERR_FILENO)
+                return;
+
+        if (type->kind != SANDBOX_CALL_WRITEV) {
+                if (args[2] > 1 || args[0] <= STDERR_FILENO)
+                        note_text(o, task, args[1], args[2]);
+                return;
+        }
+
+        size_t n = sandbox_task_read(task, args[1], parts, MIN((size_t) args[2], (size_t) IOVECS_MAX) * sizeof(struct iovec));
+
+        FOREACH_ARRAY(part, parts, n / sizeof(struct iovec))
+                note_text(o, task, (uintptr_t) part->iov_base, part->iov_len);
+}
+
+static void note_success(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call) {
+        const SandboxCallType *type = call->type;
+        SandboxRefusal *refusal;
+
+        if (IN_SET(type->kind, SANDBOX_CALL_WRITE, SANDBOX_CALL_WRITEV) || streq(type->name, "sendto"))
+                return note_output(o, task, type);
+
+        if (IN_SET(type->kind, SANDBOX_CALL_OTHER, SANDBOX_CALL_MAP))
+                return;
+
+        _cleanup_free_ char *given = NULL, *path = takes_path(type) ? read_path(task, type->path, type->at, &given) : NULL;
+        SandboxOperation operation = call_operation(task, type);
+
+        /* That is how the C library says fstat(). */
+        if (takes_path(type) && isempty(given))
+                return;
+
+        for (size_t age = 0; age < OVERCOME_LOOKBACK && (refusal = sandbox_observer_refusal(o, age)); age++)
+                if (refusal->kind == SANDBOX_CALL_FAILED &&
+                    (path ? streq_ptr(refusal->path, path) && refusal->operation == operation :
+                            type->kind == SANDBOX_CALL_FORK && refusal->type->kind == SANDBOX_CALL_FORK))
+                        refusal->overcome = true;
+
+        if (type->kind == SANDBOX_CALL_STAT && path && streq_ptr(path, o->last_created))
+                note_refusal(o, task, call, SANDBOX_SAW_OWN_FILE, /* error= */ 0);
+        else if (type->kind == SANDBOX_CALL_STAT && o->view.credentials.in_user_namespace)
+                note_refusal(o, task, call, SANDBOX_SAW_OWNER, /* error= */ 0);
+        else if (type->kind == SANDBOX_CALL_OPEN && operation == SANDBOX_READ && (open_flags(task, type) & O_DIRECTORY))
+                note_refusal(o, task, call, SANDBOX_SAW_LISTING, /* error= */ 0);
+        else if (streq(type->name, "bind")) {
+                SandboxRefusal bound = { .type = type };
+
+                read_objects(&bound, task);
+                free_and_replace(o->last_created, bound.path);
+                refusal_done(&bound);
+        } else if (operation == SANDBOX_CHANGE_ENTRY || (type->kind == SANDBOX_CALL_OPEN && (open_flags(task, type) & O_CREAT)))
+                free_and_replace(o->last_created, path);
+
+        o->now.progress++;
+}
+
+static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *type, int error) {
+        if (IN_SET(error, EPERM, EACCES, EROFS, ENOSYS, EMFILE, ENOMEM, EFBIG, EXDEV, EAFNOSUPPORT) || error == o->filter_error)
+                return true;
+
+        switch (type->kind) {
+
+        case SANDBOX_CALL_FORK:
+        case SANDBOX_CALL_MAP:
+                return error == EAGAIN;
+
+        case SANDBOX_CALL_ADDRESS:
+                return !IN_SET(error, EAGAIN, EINTR, EPIPE);
+
+        default:
+                /* An ID that a user namespace lacks is invalid there. */
+                return (takes_path(type) && IN_SET(error, ENOENT, ENOTDIR, ELOOP, ENOEXEC, ENOSPC, EISDIR, ENXIO, EBUSY)) ||
+                        (error == EINVAL && type->capability >= 0 && o->view.credentials.in_user_namespace);
+        }
+}
+
+static int note_execution(SandboxObserver *o, SandboxTask *task) {
+        const char *exe = procfs_file_alloca(task->tid, "exe");
+        struct stat st;
+
+        if (!task->has_started)
+                return 0;
+
+        task->stepping = true;
+        o->now.progress++;
+
+        if (stat(exe, &st) >= 0 && (st.st_mode & (S_ISUID|S_ISGID))) {
+                o->set_id_program = mfree(o->set_id_program);
+                o->set_id_tid = task->tid;
+                (void) readlinkat_malloc(AT_FDCWD, exe, &o->set_id_program);
+        }
+
+        if (o->command_started)
+                return 0;
+
+        o->command_started = true;
+
+        int r = sandbox_view_take(&o->view, task->tid);
+        if (r == -ENOMEM)
+                return log_oom();
+        if (r < 0)
+                log_debug_errno(r, "Failed to look at the command's mounts, ignoring: %m");
+
+        return 0;
+}
+
+static void note_exit(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call) {
+        SandboxRefusal *refusal;
+
+        if (WIFSIGNALED(task->status) && WTERMSIG(task->status) == SIGSYS)
+                note_refusal(o, task, call, SANDBOX_CALL_KILLED, /* error= */ 0);
+
+        /* A thread's status says nothing. */
+        if (task->status == 0 && streq(call->name, "exit_group"))
+                for (size_t age = 0; (refusal = sandbox_observer_refusal(o, age)); age++)
+                        if (refusal->tid == task->tid && refusal->kind == SANDBOX_CALL_FAILED && refusal->error != EINPROGRESS)
+                                refusal->overcome = true;
+}
+
+static int allocate(SandboxObserver *o) {
+        o->refusals = new(SandboxRefusal, SANDBOX_REFUSALS_MAX);
+        o->words = new(SandboxWords, SANDBOX_WORDS_MAX);
+        o->names = new0(SandboxCallName*, CALL_NUMBERS_MAX);
+        if (!o->refusals || !o->words || !o->names)
+                return log_oom();
+
+        o->n_names = CALL_NUMBERS_MAX;
+        return 0;
+}
+
+int sandbox_observer_see(SandboxObserver *o, SandboxTask *task, SandboxTraceEvent event) {
+        assert(o);
+        assert(task);
+
+        if (event == SANDBOX_TRACE_GATE) {
+                /* The earlier commands have done their part. */
+                forget_command(o);
+                return o->refusals ? 0 : allocate(o);
+        }
+
+        if (event == SANDBOX_TRACE_EXECUTED)
+                return note_execution(o, task);
+
+        if (event == SANDBOX_TRACE_CALL_ENTERED || !task->stepping)
+                return 0;
+
+        const SandboxCallName *call = look_up_call(o, &task->call);
+        if (!call)
+                return log_oom();
+
+        o->now.sequence++;
+
+        if (event == SANDBOX_TRACE_EXITING)
+                note_exit(o, task, call);
+        else if (!task->call.failed)
+                note_success(o, task, call);
+        else if (is_worth_noting(o, call->type, (int) -task->call.result))
+                note_refusal(o, task, call, SANDBOX_CALL_FAILED, (int) -task->call.result);
+
+        return 0;
+}

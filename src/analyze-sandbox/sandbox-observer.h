@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sandbox-call.h"
+#include "sandbox-tracer.h"
+#include "sandbox-view.h"
+#include "socket-util.h"
+
+#define SANDBOX_REFUSALS_MAX 1024U
+#define SANDBOX_WORDS_MAX 64U
+
+typedef enum SandboxRefusalKind {
+        SANDBOX_CALL_FAILED,
+        SANDBOX_CALL_KILLED,  /* By a system call filter */
+
+        /* These succeeded, but the sandbox may have changed what came of them. */
+        SANDBOX_SAW_OWNER,
+        SANDBOX_SAW_LISTING,
+        SANDBOX_SAW_OWN_FILE, /* It looked at a file that it had created */
+} SandboxRefusalKind;
+
+/* When something happened. Progress counts the successful calls that get a program somewhere. */
+typedef struct SandboxMoment {
+        uint64_t sequence, progress;
+} SandboxMoment;
+
+typedef struct SandboxRefusal {
+        SandboxRefusalKind kind;
+        SandboxMoment when;
+        pid_t tid;
+        char *program;
+        char *set_id_program; /* If the task has executed one */
+
+        const char *name;
+        const SandboxCallType *type;
+        SandboxCall call;
+        int error;
+
+        SandboxOperation operation;
+        char *path, *second_path;
+        char *given_path;     /* As the program passed it */
+        union sockaddr_union address;
+        size_t address_size;
+
+        SandboxCredentials credentials;
+        bool has_credentials;
+        bool overcome;        /* The same thing worked later, or the process ended well */
+} SandboxRefusal;
+
+/* A line that the command wrote, to any file. */
+typedef struct SandboxWords {
+        SandboxMoment when;
+        pid_t tid;
+        int fd;
+        char text[512];
+} SandboxWords;
+
+typedef struct SandboxCallName {
+        uint32_t arch;
+        int number;
+        char *name;
+        const SandboxCallType *type;
+} SandboxCallName;
+
+/* Keeps the latest of what a command was refused and of what it said. It judges nothing. */
+typedef struct SandboxObserver {
+        SandboxView view;
+        SandboxMoment now;
+        bool command_started;
+
+        SandboxRefusal *refusals; /* Rings, indexed by the count modulo their size */
+        size_t n_refusals;
+        SandboxWords *words;
+        size_t n_words;
+
+        SandboxCallName **names;
+        size_t n_names;
+        char *last_created;
+        char *set_id_program;
+        pid_t set_id_tid;
+        int filter_error;         /* An error that is worth noting, whatever it is */
+} SandboxObserver;
+
+void sandbox_observer_done(SandboxObserver *o);
+
+/* Logs its failures. */
+int sandbox_observer_see(SandboxObserver *o, SandboxTask *task, SandboxTraceEvent event);
+
+/* From the newest, at age 0, to the oldest, after which they return NULL. */
+SandboxRefusal* sandbox_observer_refusal(const SandboxObserver *o, size_t age);
+SandboxWords* sandbox_observer_words(const SandboxObserver *o, size_t age);

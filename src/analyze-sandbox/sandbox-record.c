@@ -1,0 +1,276 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "bus-error.h"
+#include "dirent-util.h"
+#include "errno-util.h"
+#include "fd-util.h"
+#include "io-util.h"
+#include "log.h"
+#include "path-util.h"
+#include "process-util.h"
+#include "random-util.h"
+#include "sandbox-delivery.h"
+#include "sandbox-record.h"
+#include "string-util.h"
+#include "strv.h"
+
+#define TWIN_PREFIX "sandbox_"
+
+void sandbox_make_twin_name(char ret[static SANDBOX_TWIN_NAME_MAX]) {
+        /* With a dash in the name, drop-ins for that prefix would apply. */
+        (void) snprintf(ret, SANDBOX_TWIN_NAME_MAX, TWIN_PREFIX "%016" PRIx64 ".service", random_u64());
+}
+
+/* The directory of all records. Its lock orders the making and removing of records and claims. */
+typedef struct Records {
+        char *path;
+        int fd;
+} Records;
+
+static void records_unlock(Records *records) {
+        if (records->fd >= 0)
+                (void) rmdir(records->path);
+
+        records->fd = safe_close(records->fd);
+        records->path = mfree(records->path);
+}
+
+static int records_lock(const SandboxManager *m, Records *records) {
+        records->path = path_join(m->runtime_directory, SANDBOX_RECORDS);
+        if (!records->path)
+                return -ENOMEM;
+
+        for (;;) {
+                struct stat st;
+
+                if (mkdir(records->path, 0700) < 0 && errno != EEXIST)
+                        return -errno;
+
+                _cleanup_close_ int fd = open(records->path, O_RDONLY|O_DIRECTORY|O_NOFOLLOW|O_CLOEXEC);
+                if (fd < 0 && errno == ENOENT)
+                        continue;
+                if (fd < 0 || flock(fd, LOCK_EX) < 0 || fstat(fd, &st) < 0)
+                        return -errno;
+
+                /* Whoever held the lock may have been the last user, and removed the directory. */
+                if (st.st_nlink > 0) {
+                        records->fd = TAKE_FD(fd);
+                        return 0;
+                }
+        }
+}
+
+static int end_twin(SandboxManager *m, const char *twin) {
+        _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+        int r;
+
+        /* Asking to stop a unit that is not loaded would load it, from the drop-in. */
+        r = sandbox_manager_call(m, "GetUnit", &error, /* ret_reply= */ NULL, "s", twin);
+        if (r >= 0)
+                r = sandbox_manager_run_job(m, "StopUnit", twin, &error);
+        if (r >= 0 || r == -ECANCELED)
+                r = sandbox_manager_call(m, "ResetFailedUnit", &error, /* ret_reply= */ NULL, "s", twin);
+        if (r < 0 && r != -ENOENT)
+                return log_warning_errno(r, "Failed to stop %s, leaving it to the next run: %s", twin, bus_error_message(&error, r));
+
+        return 0;
+}
+
+/* Never recursive: what is mounted here is the service's. */
+static void empty_record(const Records *records, const char *twin) {
+        _cleanup_free_ char *path = path_join(records->path, twin);
+        _cleanup_closedir_ DIR *d = path ? opendir(path) : NULL;
+        if (!d)
+                return;
+
+        FOREACH_DIRENT(de, d, break) {
+                if (unlinkat(dirfd(d), de->d_name, 0) >= 0 || errno != EISDIR)
+                        continue;
+
+                _cleanup_free_ char *mount_point = path_join(path, de->d_name);
+                if (mount_point)
+                        (void) umount2(mount_point, MNT_DETACH|UMOUNT_NOFOLLOW);
+
+                (void) unlinkat(dirfd(d), de->d_name, AT_REMOVEDIR);
+        }
+
+        (void) rmdir(path);
+}
+
+static void clean_up(SandboxManager *m, const char *twin, bool owner_died) {
+        _cleanup_(records_unlock) Records records = { .fd = -EBADF };
+
+        /* Without its drop-in, a reload would strip a running twin of its settings. */
+        if (end_twin(m, twin) < 0)
+                return;
+
+        sandbox_withdraw_drop_in(m, twin);
+
+        /* The request to start it may have outlived the process that sent it. By now it cannot succeed. */
+        if (owner_died && end_twin(m, twin) < 0)
+                return;
+
+        int r = records_lock(m, &records);
+        if (r < 0)
+                return (void) log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m", twin);
+
+        sandbox_claims_release(m, records.fd, twin);
+        empty_record(&records, twin);
+}
+
+static int lock_record(const Records *records, const char *twin) {
+        _cleanup_close_ int fd = openat(records->fd, twin, O_RDONLY|O_DIRECTORY|O_NOFOLLOW|O_CLOEXEC);
+
+        return fd < 0 || flock(fd, LOCK_EX|LOCK_NB) < 0 ? -errno : TAKE_FD(fd);
+}
+
+/* Returns the locked directory of a record whose process is gone, or -ENOENT. */
+static int find_abandoned(const Records *records, char ret_twin[static SANDBOX_TWIN_NAME_MAX]) {
+        _cleanup_closedir_ DIR *d = opendir(records->path);
+        if (!d)
+                return -errno;
+
+        FOREACH_DIRENT(de, d, return -errno) {
+                if (!startswith(de->d_name, TWIN_PREFIX) || strlen(de->d_name) != SANDBOX_TWIN_NAME_MAX - 1)
+                        continue;
+
+                int fd = lock_record(records, de->d_name);
+                if (fd >= 0) {
+                        memcpy(ret_twin, de->d_name, SANDBOX_TWIN_NAME_MAX);
+                        return fd;
+                }
+        }
+
+        return -ENOENT;
+}
+
+static _noreturn_ void watch(SandboxRecord *record, int fd) {
+        SandboxManager m = *record->manager;
+        sigset_t all;
+        char done;
+
+        /* Whatever ends the tool, such as a hangup or a signal to its process group, must not end us. */
+        assert_se(sigfillset(&all) >= 0);
+        assert_se(sigprocmask(SIG_BLOCK, &all, /* oldset= */ NULL) >= 0);
+        (void) setsid();
+
+        if (read(fd, &done, 1) != 1) {
+                m.bus = NULL;
+                m.on_signal = NULL;
+                clean_up(&m, record->twin, /* owner_died= */ true);
+        }
+
+        _exit(EXIT_SUCCESS);
+}
+
+static int start_watcher(SandboxRecord *record) {
+        _cleanup_close_pair_ int fds[2] = EBADF_PAIR;
+        int r;
+
+        /* Not a pipe, so that writing to a dead watcher need not raise SIGPIPE. */
+        if (socketpair(AF_UNIX, SOCK_STREAM|SOCK_CLOEXEC, 0, fds) < 0)
+                return -errno;
+
+        r = pidref_safe_fork_full("(sandbox-watch)", (const int[3]) { -EBADF, -EBADF, -EBADF }, fds, 1,
+                                  FORK_CLOSE_ALL_FDS|FORK_REARRANGE_STDIO, &record->watcher);
+        if (r < 0)
+                return r;
+        if (r == 0)
+                watch(record, fds[0]);
+
+        record->watcher_fd = TAKE_FD(fds[1]);
+        return 0;
+}
+
+static int create_record(SandboxRecord *record) {
+        /* A record that cannot be cleaned up stays, so do not go on finding it. */
+        for (unsigned n_swept = 0;; n_swept++) {
+                _cleanup_(records_unlock) Records records = { .fd = -EBADF };
+                char twin[SANDBOX_TWIN_NAME_MAX];
+
+                int r = records_lock(record->manager, &records);
+                if (r < 0)
+                        return r;
+
+                _cleanup_close_ int abandoned = n_swept < 1024 ? find_abandoned(&records, twin) : -ENOENT;
+                if (abandoned < 0)
+                        return record->fd = mkdirat(records.fd, record->twin, 0700) < 0 ? -errno : lock_record(&records, record->twin);
+
+                records_unlock(&records);
+                clean_up(record->manager, twin, /* owner_died= */ true);
+        }
+}
+
+int sandbox_record_open(SandboxRecord *record, SandboxManager *m, const char *twin) {
+        int r;
+
+        assert(record);
+        assert(m);
+
+        *record = (SandboxRecord) { .manager = m, .fd = -EBADF, .watcher_fd = -EBADF, .watcher = PIDREF_NULL };
+        memcpy(record->twin, twin, sizeof(record->twin));
+
+        r = start_watcher(record);
+        if (r < 0)
+                return log_error_errno(r, "Failed to start the process that cleans up after us: %m");
+
+        r = create_record(record);
+        if (r < 0)
+                return log_error_errno(r, "Failed to create a directory in %s/" SANDBOX_RECORDS "/: %m", m->runtime_directory);
+
+        return 0;
+}
+
+int sandbox_record_claim(SandboxRecord *record, const char *service, const SandboxClaim *claims, size_t n_claims) {
+        _cleanup_(records_unlock) Records records = { .fd = -EBADF };
+        int r;
+
+        assert(record);
+
+        if (n_claims == 0)
+                return 0;
+
+        r = records_lock(record->manager, &records);
+        if (r < 0)
+                return log_error_errno(r, "Failed to lock %s: %m", strna(records.path));
+
+        return sandbox_claims_take(record->manager, records.fd, record->twin, service, claims, n_claims);
+}
+
+int sandbox_record_add_file(SandboxRecord *record, const char *name, const char *content) {
+        assert(record);
+
+        /* The directory keeps it private, and the service can read it if we mount it in. */
+        _cleanup_close_ int fd = openat(record->fd, name, O_WRONLY|O_CREAT|O_EXCL|O_CLOEXEC, 0644);
+        if (fd < 0 || fchmod(fd, 0644) < 0)
+                return -errno;
+
+        return loop_write(fd, content, strlen(content));
+}
+
+void sandbox_record_close(SandboxRecord *record) {
+        assert(record);
+
+        if (!record->manager)
+                return;
+
+        clean_up(record->manager, record->twin, /* owner_died= */ false);
+
+        if (record->watcher_fd >= 0) {
+                (void) send(record->watcher_fd, "", 1, MSG_NOSIGNAL);
+                (void) pidref_wait_for_terminate_and_check(/* name= */ NULL, &record->watcher, /* flags= */ 0);
+        }
+
+        pidref_done(&record->watcher);
+        safe_close(record->watcher_fd);
+        safe_close(record->fd);
+        *record = (SandboxRecord) {};
+}

@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "log.h"
+#include "sandbox-check.h"
+#include "sandbox-report.h"
+#include "sandbox-run.h"
+#include "string-util.h"
+#include "strv.h"
+
+/* The manager's default for TimeoutStartSec=, in units of the default settling time. */
+#define READINESS_PATIENCE 45U
+
+static const int handled_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTSTP };
+static const int blocked_signals[] = { SIGCHLD, SIGWINCH, SIGTTIN, SIGPIPE };
+
+void sandbox_run_end(SandboxRun *run) {
+        assert(run);
+
+        /* In this order: the manager cannot stop a process that we hold, and output may come until it has. */
+        run->tracer = sandbox_tracer_free(run->tracer);
+        sandbox_twin_done(&run->twin);
+        sandbox_stdio_done(&run->stdio);
+}
+
+static void forget_twin(SandboxRun *run) {
+        sandbox_run_end(run);
+        sandbox_plan_done(&run->plan);
+        sandbox_survey_done(&run->survey);
+}
+
+void sandbox_run_done(SandboxRun *run) {
+        assert(run);
+
+        forget_twin(run);
+        sandbox_outcome_done(&run->outcome);
+
+        if (!run->event)
+                return;
+
+        if (run->manager->bus)
+                (void) sd_bus_detach_event(run->manager->bus);
+
+        run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
+        run->event = sd_event_unref(run->event);
+        assert_se(sigprocmask(SIG_SETMASK, &run->saved_mask, /* oldset= */ NULL) >= 0);
+}
+
+int sandbox_run_stop(SandboxRun *run) {
+        assert(run);
+
+        if (run->stopping || !run->twin.manager)
+                return 0;
+
+        run->stopping = true;
+
+        int r = sandbox_twin_stop(&run->twin);
+        if (r < 0)
+                return log_error_errno(r, "Failed to stop %s: %m", run->plan.twin);
+
+        return 0;
+}
+
+static int on_signal(sd_event_source *source, const struct signalfd_siginfo *info, void *userdata) {
+        SandboxRun *run = ASSERT_PTR(userdata);
+        int signal = (int) info->ssi_signo;
+        bool from_keyboard = IN_SET(signal, SIGINT, SIGQUIT);
+
+        if (!run->twin.manager || (from_keyboard && run->ignore_interrupt))
+                return 0;
+
+        if (signal == SIGTSTP) {
+                sandbox_manager_disconnect(run->manager);
+                (void) raise(SIGSTOP);
+        } else if (run->stopping)
+                /* Asked twice, do not wait for the command. */
+                (void) sandbox_twin_kill(&run->twin, SIGKILL);
+        else if (from_keyboard && !run->stop_on_interrupt && sandbox_twin_is_up(&run->twin))
+                (void) sandbox_twin_kill(&run->twin, signal);
+        else
+                (void) sandbox_run_stop(run);
+
+        if (run->stopping && signal != SIGTSTP)
+                run->signal = signal;
+
+        return 0;
+}
+
+static int open_event_loop(SandboxRun *run) {
+        sigset_t mask;
+        int r;
+
+        r = sd_event_new(&run->event);
+        if (r < 0)
+                return r;
+
+        assert_se(sigemptyset(&mask) >= 0);
+        FOREACH_ELEMENT(signal, handled_signals)
+                assert_se(sigaddset(&mask, *signal) >= 0);
+        FOREACH_ELEMENT(signal, blocked_signals)
+                assert_se(sigaddset(&mask, *signal) >= 0);
+        assert_se(sigprocmask(SIG_BLOCK, &mask, &run->saved_mask) >= 0);
+
+        FOREACH_ELEMENT(signal, handled_signals) {
+                struct sigaction action;
+
+                /* As under nohup. */
+                if (sigaction(*signal, /* act= */ NULL, &action) >= 0 && action.sa_handler == SIG_IGN)
+                        continue;
+
+                r = sd_event_add_signal(run->event, /* ret= */ NULL, *signal, on_signal, run);
+                if (r < 0)
+                        return r;
+        }
+
+        return 0;
+}
+
+static int start_once(SandboxRun *run) {
+        int r;
+
+        r = sandbox_survey_take(&run->survey, run->manager, run->service, &run->request);
+        if (r >= 0)
+                r = sandbox_plan_make(&run->plan, run->service, &run->request, &run->survey, run->manager->runtime_directory);
+        if (r < 0)
+                return r == -ENOEXEC ? -EINVAL : r;
+
+        if (run->summarize)
+                sandbox_report_summary(&run->plan);
+        run->summarize = false;
+
+        r = sandbox_twin_prepare(&run->twin, run->manager, &run->plan);
+        if (r >= 0 && run->on_trace)
+                r = sandbox_tracer_new(&run->twin, run->event, run->on_trace, run->userdata, &run->tracer);
+        if (r >= 0)
+                r = run->request.term ? sandbox_stdio_open_pty(&run->stdio) : sandbox_stdio_open_plain(&run->stdio, run->event, run->fds);
+        if (r >= 0)
+                r = sandbox_twin_start(&run->twin, run->stdio.fds);
+        if (r < 0)
+                return r;
+
+        return sandbox_stdio_start(&run->stdio, run->event);
+}
+
+int sandbox_run_start(SandboxRun *run) {
+        int r;
+
+        assert(run);
+
+        run->request.gated = run->on_trace;
+
+        r = open_event_loop(run);
+        if (r < 0)
+                return log_error_errno(r, "Failed to set up the event loop: %m");
+
+        while ((r = start_once(run)) == -ENOEXEC) {
+                forget_twin(run);
+
+                r = sandbox_check_lines(run->manager, run->service, &run->request);
+                if (r < 0)
+                        return r;
+                if (r == 0)
+                        return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC),
+                                               "The manager rejects this combination of settings. journalctl -e has its reason.");
+        }
+
+        return r;
+}
+
+static int on_settled(sd_event_source *source, uint64_t usec, void *userdata) {
+        SandboxRun *run = ASSERT_PTR(userdata);
+
+        run->settled = sandbox_twin_is_up(&run->twin);
+        run->timed_out = !run->settled;
+        return 0;
+}
+
+/* A given command and a oneshot service are to end by themselves. A daemon works once it says so, or, if it
+ * has no way to, once it has stayed up. Forking alone does not say so: many daemons do it first. */
+static int judge_daemon(SandboxRun *run) {
+        if (run->settle_usec == 0 || run->request.commands != SANDBOX_RUN_OWN || streq(run->plan.type, "oneshot") || run->stopping)
+                return 0;
+
+        bool notifies = streq(run->plan.type, "notify"), up = sandbox_twin_is_up(&run->twin);
+
+        run->settled = run->settled || (notifies && up);
+        if (run->settled || run->timed_out)
+                return sandbox_run_stop(run);
+
+        if (run->settle_timer && (run->settling || !up))
+                return 0;
+
+        run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
+
+        int r = sd_event_add_time_relative(run->event, &run->settle_timer, CLOCK_MONOTONIC,
+                                           up ? run->settle_usec : MIN(run->settle_usec, USEC_INFINITY / 64) * READINESS_PATIENCE,
+                                           USEC_PER_MSEC, on_settled, run);
+        if (r < 0)
+                return log_error_errno(r, "Failed to set a timer: %m");
+
+        run->settling = up;
+        return 0;
+}
+
+int sandbox_run_attend(SandboxRun *run) {
+        int r;
+
+        assert(run);
+
+        for (;;) {
+                r = sandbox_twin_sync(&run->twin);
+                if (r >= 0 && !sd_bus_get_event(run->manager->bus))
+                        r = sd_bus_attach_event(run->manager->bus, run->event, SD_EVENT_PRIORITY_NORMAL);
+                if (r < 0)
+                        return log_error_errno(r, "Lost the connection to the service manager: %m");
+
+                if (run->paused)
+                        return 0;
+                if (sandbox_twin_has_ended(&run->twin))
+                        break;
+
+                r = run->stdio.broke_out ? sandbox_run_stop(run) : judge_daemon(run);
+                if (r < 0)
+                        return r;
+
+                r = sd_event_run(run->event, UINT64_MAX);
+                if (r < 0)
+                        return log_error_errno(r, "Failed to run the event loop: %m");
+
+                r = sandbox_tracer_error(run->tracer);
+                if (r < 0)
+                        return r;
+        }
+
+        /* Give the terminal back before anything is said about the end. */
+        if (run->stdio.broke_out && run->signal == 0)
+                run->signal = SIGHUP;
+        if (run->request.term)
+                sandbox_stdio_done(&run->stdio);
+        else
+                sandbox_stdio_flush(&run->stdio);
+
+        if (run->stopping) {
+                /* A daemon that ends cleanly on request has the status 0. */
+                bool exited = run->twin.code == CLD_EXITED && run->request.commands == SANDBOX_RUN_OWN;
+
+                run->outcome = (SandboxOutcome) {
+                        .end = SANDBOX_STOPPED,
+                        .exit_status = exited ? run->twin.status : 128 + (run->signal ?: SIGTERM),
+                };
+                return 0;
+        }
+
+        return sandbox_outcome_read(&run->outcome, &run->twin, run->classify);
+}

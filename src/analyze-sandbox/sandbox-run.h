@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <signal.h>
+
+#include "sandbox-outcome.h"
+#include "sandbox-stdio.h"
+#include "sandbox-survey.h"
+#include "sandbox-tracer.h"
+
+/* One twin, from its plan to its end. The caller fills in the first part, and frees it with
+ * sandbox_run_done(). The functions log their failures. */
+typedef struct SandboxRun {
+        SandboxManager *manager;
+        SandboxService *service;
+        SandboxRequest request;
+        int fds[3];                /* Unless it runs on a terminal. Negative for /dev/null. */
+        bool summarize;
+        bool classify;
+        bool ignore_interrupt;     /* Ctrl-C is meant for a debugger */
+        bool stop_on_interrupt;    /* Otherwise Ctrl-C is passed on to a given command */
+        usec_t settle_usec;        /* If set, it is stopped once it is ready or has been up for so long */
+        SandboxTraceHandler on_trace;
+        void *userdata;
+
+        SandboxSurvey survey;
+        SandboxPlan plan;
+        SandboxTwin twin;
+        SandboxStdio stdio;
+        SandboxTracer *tracer;
+        sd_event *event;
+        sd_event_source *settle_timer;
+        sigset_t saved_mask;
+
+        bool paused;               /* Set by a handler to make sandbox_run_attend() return early */
+        bool stopping;
+        bool settling;
+        bool settled;
+        bool timed_out;            /* It is to report readiness, and has not in all that time */
+        int signal;                /* That told us to stop */
+        SandboxOutcome outcome;
+} SandboxRun;
+
+void sandbox_run_done(SandboxRun *run);
+
+int sandbox_run_start(SandboxRun *run);
+
+/* Returns once the twin has ended, with the outcome, or when paused. */
+int sandbox_run_attend(SandboxRun *run);
+
+/* Asks the twin to stop, which sandbox_run_attend() then waits for. */
+int sandbox_run_stop(SandboxRun *run);
+
+/* Gets rid of the twin at once. The plan and the outcome stay. */
+void sandbox_run_end(SandboxRun *run);

@@ -1,0 +1,265 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <sys/stat.h>
+
+#include "alloc-util.h"
+#include "log.h"
+#include "path-util.h"
+#include "sandbox-drop-in.h"
+#include "sandbox-service.h"
+#include "sandbox-unit-file.h"
+#include "string-util.h"
+#include "strv.h"
+#include "unit-name.h"
+#include "user-util.h"
+
+void sandbox_service_done(SandboxService *s) {
+        assert(s);
+
+        sandbox_unit_done(&s->unit);
+        sandbox_identity_done(&s->identity);
+}
+
+static int service_name(const char *given, bool from_files, char **ret) {
+        _cleanup_free_ char *name = NULL;
+        int r;
+
+        r = unit_name_mangle_with_suffix(given, "as service", /* flags= */ 0, ".service", &name);
+        if (r < 0 || !unit_name_is_valid(name, UNIT_NAME_ANY))
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "'%s' is not a valid unit name.", SANDBOX_SAFE(given));
+
+        if (!endswith(name, ".service"))
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "%s is not a service. Only services have a sandbox to enter.", name);
+
+        if (unit_name_is_valid(name, UNIT_NAME_TEMPLATE))
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "%s is a template. Name an instance, as in %s%.*sINSTANCE.service.",
+                                       name, from_files ? "--name=" : "", (int) strcspn(name, "@") + 1, name);
+
+        *ret = TAKE_PTR(name);
+        return 0;
+}
+
+static int read_files(SandboxManager *m, SandboxUnit *u, const char *fragment, SandboxFileKind kind, char * const *others, SandboxFileKind other_kind) {
+        int r;
+
+        u->specifiers = (SandboxSpecifiers) { .unit = u->id, .fragment = fragment, .scope = m->scope, .version = m->version };
+
+        r = sandbox_unit_read(u, fragment, kind);
+        u->specifiers.fragment = u->files ? u->files[0] : NULL;
+        if (r < 0)
+                return r;
+
+        STRV_FOREACH(path, others) {
+                r = sandbox_unit_read(u, *path, other_kind);
+                if (r < 0)
+                        return r;
+        }
+
+        return 0;
+}
+
+static int load_from_files(SandboxManager *m, const SandboxOptions *o, SandboxService *s) {
+        _cleanup_free_ char *path = NULL, *directory = NULL, *stem = NULL;
+        _cleanup_strv_free_ char **unit_path = NULL, **drop_ins = NULL;
+        int r;
+
+        r = path_make_absolute_cwd(o->unit ?: o->files[0], &path);
+        if (r < 0)
+                return log_error_errno(r, "Failed to get the current directory: %m");
+
+        const char *file_name = last_path_component(path_simplify(path));
+
+        stem = strndup(file_name, strlen(file_name) - (endswith(file_name, ".conf") ? STRLEN(".conf") : 0));
+        if (!stem)
+                return log_oom();
+
+        r = service_name(o->name ?: stem, /* from_files= */ true, &s->unit.id);
+        if (r < 0)
+                return r;
+
+        s->from_files = true;
+
+        if (o->files)
+                return read_files(m, &s->unit, path, SANDBOX_FILE_GIVEN, o->files + 1, SANDBOX_FILE_GIVEN);
+
+        /* A path as UNIT stands for the unit as it would be once installed, with the drop-ins beside it. */
+        r = path_extract_directory(path, &directory);
+        if (r >= 0)
+                r = strv_extend(&unit_path, directory);
+        if (r >= 0)
+                r = strv_extend_strv(&unit_path, m->unit_path, /* filter_duplicates= */ true);
+        if (r >= 0)
+                r = sandbox_find_drop_ins(unit_path, STRV_MAKE(s->unit.id), &drop_ins);
+        if (r < 0)
+                return log_error_errno(r, "Failed to look for drop-ins of %s: %m", SANDBOX_SAFE(path));
+
+        return read_files(m, &s->unit, path, SANDBOX_FILE_GIVEN, drop_ins, SANDBOX_FILE_DROP_IN);
+}
+
+static bool fragment_has_name(const char *fragment, const char *name) {
+        _cleanup_free_ char *template = NULL;
+
+        (void) unit_name_template(name, &template);
+        return STR_IN_SET(last_path_component(fragment), name, template ?: name);
+}
+
+/* What the manager has loaded no longer matches the disk. Use the files, but remember who the service is. */
+static int look_past_stale_unit(SandboxManager *m, SandboxService *s, char **fragment, char ***drop_ins) {
+        _cleanup_strv_free_ char **names = NULL;
+        int r;
+
+        r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                        { SANDBOX_UNIT_INTERFACE,    "Names",       &names               },
+                        { SANDBOX_SERVICE_INTERFACE, "User",        &s->identity.user    },
+                        { SANDBOX_SERVICE_INTERFACE, "Group",       &s->identity.group   },
+                        { SANDBOX_SERVICE_INTERFACE, "DynamicUser", &s->identity.dynamic },
+                        {},
+                });
+        if (r < 0)
+                return r;
+
+        STRV_FOREACH(directory, m->unit_path) {
+                struct stat st;
+
+                _cleanup_free_ char *candidate = path_join(*directory, last_path_component(*fragment));
+                if (!candidate)
+                        return -ENOMEM;
+
+                if (stat(candidate, &st) >= 0) {
+                        free_and_replace(*fragment, candidate);
+                        break;
+                }
+        }
+
+        *drop_ins = strv_free(*drop_ins);
+        return sandbox_find_drop_ins(m->unit_path, names, drop_ins);
+}
+
+static int load_installed(SandboxManager *m, const SandboxOptions *o, SandboxService *s) {
+        _cleanup_strv_free_ char **drop_ins = NULL;
+        _cleanup_free_ char *name = NULL, *fragment = NULL;
+        struct stat st;
+        int r;
+
+        r = service_name(o->unit, /* from_files= */ false, &name);
+        if (r < 0)
+                return r;
+
+        /* The manager reads an inactive unit anew for every question about it, so ask as few as we can. */
+        r = sandbox_manager_get(m, name, (const SandboxProperty[]) {
+                        { SANDBOX_UNIT_INTERFACE, "FragmentPath", &fragment },
+                        { SANDBOX_UNIT_INTERFACE, "DropInPaths",  &drop_ins },
+                        {},
+                });
+        if (r >= 0 && isempty(fragment))
+                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found.", name);
+        if (r >= 0 && !fragment_has_name(fragment, name))
+                r = sandbox_manager_get(m, name, (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "Id", &s->unit.id }, {} });
+        if (r < 0)
+                return log_error_errno(r, "Failed to look up %s: %m", name);
+
+        if (!s->unit.id)
+                s->unit.id = TAKE_PTR(name);
+
+        r = sandbox_service_update_state(m, s);
+        if (r < 0)
+                return r;
+
+        if (s->stale)
+                r = look_past_stale_unit(m, s, &fragment, &drop_ins);
+        else if (o->drops && strv_isempty(drop_ins)) {
+                /* The manager lists none if it rejects the fragment, maybe for the line that is dropped. */
+                drop_ins = strv_free(drop_ins);
+                r = sandbox_find_drop_ins(m->unit_path, STRV_MAKE(s->unit.id), &drop_ins);
+        }
+        if (r < 0)
+                return log_error_errno(r, "Failed to look for the files of %s: %m", s->unit.id);
+
+        if (stat(fragment, &st) >= 0 && (S_ISCHR(st.st_mode) || st.st_size == 0))
+                return log_error_errno(SYNTHETIC_ERRNO(ERFKILL), "Unit %s is masked.", s->unit.id);
+
+        return read_files(m, &s->unit, fragment, SANDBOX_FILE_FRAGMENT, drop_ins, SANDBOX_FILE_DROP_IN);
+}
+
+int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
+        _cleanup_free_ char *state = NULL, *sub_state = NULL;
+        uint32_t job = 0;
+        int r;
+
+        assert(s);
+
+        s->running = s->restarting = false;
+        s->main_pid = 0;
+        s->uid = UID_INVALID;
+        s->gid = GID_INVALID;
+
+        r = sandbox_manager_call(m, "GetUnit", /* error= */ NULL, /* ret_reply= */ NULL, "s", s->unit.id);
+        if (r == -ENOENT)
+                return 0;
+        if (r >= 0)
+                r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                                { SANDBOX_UNIT_INTERFACE,    "ActiveState",      &state       },
+                                { SANDBOX_UNIT_INTERFACE,    "SubState",         &sub_state   },
+                                { SANDBOX_UNIT_INTERFACE,    "Job",              &job         },
+                                { SANDBOX_UNIT_INTERFACE,    "NeedDaemonReload", &s->stale    },
+                                { SANDBOX_SERVICE_INTERFACE, "MainPID",          &s->main_pid },
+                                { SANDBOX_SERVICE_INTERFACE, "UID",              &s->uid      },
+                                { SANDBOX_SERVICE_INTERFACE, "GID",              &s->gid      },
+                                {},
+                        });
+        if (r < 0)
+                return log_error_errno(r, "Failed to get the state of %s: %m", s->unit.id);
+
+        s->stale = s->stale && !s->from_files;
+        s->restarting = streq(sub_state, "auto-restart") && job == 0;
+        s->running = !s->restarting && (job != 0 || !STR_IN_SET(state, "inactive", "failed"));
+        return 0;
+}
+
+static int apply_options(SandboxUnit *u, const SandboxOptions *o) {
+        int r;
+
+        STRV_FOREACH(key, o->drops) {
+                const char *name = sandbox_setting_name(*key);
+                bool found = false;
+
+                FOREACH_ARRAY(l, u->lines, u->n_lines)
+                        if (sandbox_line_is(*l, name))
+                                (*l)->dropped = found = true;
+
+                if (!found && !sandbox_setting_find(*key))
+                        return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "--drop=%s: No such setting.", *key);
+                if (!found)
+                        log_warning("%s has no %s= line to drop, ignoring.", u->id, *key);
+        }
+
+        STRV_FOREACH(assignment, o->properties) {
+                r = sandbox_unit_add_assignment(u, SANDBOX_FROM_OPTION, *assignment);
+                if (r < 0)
+                        return r;
+        }
+
+        return 0;
+}
+
+int sandbox_service_load(SandboxManager *m, const SandboxOptions *o, SandboxService *s) {
+        int r;
+
+        assert(m);
+        assert(o);
+        assert(s);
+
+        if (o->files || strchr(o->unit, '/')) {
+                r = load_from_files(m, o, s);
+                if (r >= 0)
+                        r = sandbox_service_update_state(m, s);
+        } else
+                r = load_installed(m, o, s);
+        if (r < 0)
+                return r;
+
+        if (!s->stale && sandbox_identity_from_unit(&s->unit, &s->identity) < 0)
+                return log_oom();
+
+        return apply_options(&s->unit, o);
+}

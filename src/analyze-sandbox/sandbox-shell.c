@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "exit-status.h"
+#include "log.h"
+#include "sandbox-blame-setup.h"
+#include "sandbox-check.h"
+#include "sandbox-debugger.h"
+#include "sandbox-explain.h"
+#include "sandbox-inspect.h"
+#include "sandbox-report.h"
+#include "sandbox-shell.h"
+#include "sandbox-why.h"
+#include "string-util.h"
+#include "strv.h"
+#include "terminal-util.h"
+
+#define HAS(o, id) sandbox_options_has((o), SANDBOX_OPTION_##id)
+
+static SandboxRequest make_request(const SandboxOptions *o) {
+        bool diagnosing = HAS(o, WHY) || HAS(o, BISECT);
+        bool own = HAS(o, EXEC_START) || (diagnosing && !o->command);
+
+        /* A daemon has no terminal, and on one it would get the Ctrl-C that is meant to stop it cleanly. */
+        bool terminal = HAS(o, PTY) || (!HAS(o, PIPE) && !own && !diagnosing &&
+                                        isatty_safe(STDIN_FILENO) && isatty_safe(STDOUT_FILENO) && isatty_safe(STDERR_FILENO));
+
+        return (SandboxRequest) {
+                .commands = own ? SANDBOX_RUN_OWN : HAS(o, EXEC_START_PRE) ? SANDBOX_RUN_PREPARED : SANDBOX_RUN_GIVEN,
+                .command = o->command,
+                .shell = o->shell,
+                .environment = o->environment,
+                .term = terminal ? getenv("TERM") ?: "dumb" : NULL,
+                .force = HAS(o, FORCE),
+                .sockets = HAS(o, SOCKETS),
+                .join = HAS(o, JOIN),
+                .host_tools = HAS(o, HOST_TOOLS),
+                .may_adopt = (own || HAS(o, EXEC_START_PRE)) && !HAS(o, BISECT),
+        };
+}
+
+static int print_plan(SandboxManager *m, const SandboxService *s, const SandboxOptions *o, const SandboxRequest *request) {
+        _cleanup_(sandbox_survey_done) SandboxSurvey survey = {};
+        _cleanup_(sandbox_plan_done) SandboxPlan plan = {};
+        int r;
+
+        r = sandbox_survey_take(&survey, m, s, request);
+        if (r >= 0)
+                r = sandbox_plan_make(&plan, s, request, &survey, m->runtime_directory);
+        if (r < 0)
+                return r;
+
+        sandbox_manager_disconnect(m);
+        return sandbox_report_plan(&plan, o);
+}
+
+static int explain_setup_failure(SandboxRun *run, const SandboxOptions *o) {
+        _cleanup_(sandbox_diagnosis_done) SandboxDiagnosis d = {};
+
+        sandbox_diagnosis_init(&d, &run->service->unit);
+
+        /* The status is worth more than the explanation. */
+        (void) sandbox_blame_setup(run, &d);
+
+        sandbox_report_setup_failure(o, &run->outcome, &d);
+        return run->outcome.exit_status;
+}
+
+static int explain(SandboxManager *m, SandboxService *s, const SandboxOptions *o, const SandboxRequest *request) {
+        _cleanup_(sandbox_inspection_done) SandboxInspection inspection = {};
+        _cleanup_(sandbox_scene_done) SandboxScene scene = {};
+        _cleanup_(sandbox_answer_done) SandboxAnswer answer = {};
+        int r;
+
+        /* Paths do not depend on it, and it is often the one in question. */
+        r = sandbox_unit_add_assignment(&s->unit, SANDBOX_FROM_TRIAL, "WorkingDirectory=/");
+        if (r >= 0)
+                r = sandbox_inspect(&inspection, m, s, request);
+        if (r < 0)
+                return r;
+        if (r == 0 && inspection.run.outcome.end == SANDBOX_SETUP_FAILED)
+                return explain_setup_failure(&inspection.run, o);
+        if (r == 0)
+                return log_error_errno(SYNTHETIC_ERRNO(ECANCELED), "The sandbox ended before we could look into it.");
+
+        r = sandbox_scene_init(&scene, &s->unit, &inspection.view);
+        if (r < 0)
+                return log_error_errno(r, "Failed to work out what the settings do to paths: %m");
+
+        r = HAS(o, MOUNTS) ? sandbox_explain_mounts(&scene, &inspection.view, inspection.run.plan.twin, &answer) :
+                sandbox_explain_paths(&scene, o->explain_paths, &answer);
+        if (r < 0)
+                return r;
+
+        if (!o->quiet)
+                STRV_FOREACH(note, inspection.run.plan.notes)
+                        log_info("%s", *note);
+
+        /* A pager may stay for long. */
+        sandbox_inspection_done(&inspection);
+        sandbox_manager_disconnect(m);
+
+        return sandbox_answer_print(&answer, o);
+}
+
+static void explain_sigsys(const SandboxUnit *u) {
+        log_error("The command was killed by the system call filter (SIGSYS).");
+
+        FOREACH_STRING(key, "SystemCallFilter", "SystemCallArchitectures")
+                SANDBOX_FOREACH_LINE(l, u, key)
+                        log_notice("  %s", SANDBOX_FORMAT_LINE(l));
+
+        log_notice("--why names the call. With -p SystemCallErrorNumber=EPERM such calls fail instead.");
+}
+
+static int report_end(SandboxRun *run, const SandboxOptions *o) {
+        const SandboxOutcome *outcome = &run->outcome;
+
+        if (outcome->end == SANDBOX_SETUP_FAILED && !HAS(o, NO_PREFLIGHT))
+                return explain_setup_failure(run, o);
+
+        if (outcome->end == SANDBOX_DISPLACED)
+                return sandbox_log_displaced(run->service);
+
+        if (outcome->end == SANDBOX_SKIPPED)
+                log_error("ExecCondition= tells the manager to skip %s.", run->service->unit.id);
+        else if (outcome->signal == SIGSYS)
+                explain_sigsys(&run->service->unit);
+        else if (streq_ptr(outcome->result, "oom-kill"))
+                log_error("The command was killed for lack of memory.");
+        else if (outcome->program && !o->quiet)
+                log_info("%s failed. --why looks for the cause.", SANDBOX_SAFE(outcome->program));
+
+        return outcome->exit_status;
+}
+
+static int enter(SandboxManager *m, SandboxService *s, const SandboxOptions *o, const SandboxRequest *request, bool summarize) {
+        _cleanup_(sandbox_debugger_done) SandboxDebugger debugger = {};
+        bool debugging = HAS(o, STRACE) || HAS(o, GDB);
+        int r;
+
+        _cleanup_(sandbox_run_done) SandboxRun run = {
+                .manager = m,
+                .service = s,
+                .request = *request,
+                .fds = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },
+                .summarize = summarize,
+                .classify = !HAS(o, NO_PREFLIGHT),
+                .stop_on_interrupt = request->commands == SANDBOX_RUN_OWN,
+        };
+
+        r = debugging ? sandbox_debugger_prepare(&debugger, o, &run) : 0;
+        if (r >= 0)
+                r = sandbox_run_start(&run);
+        if (r >= 0)
+                r = debugging ? sandbox_debugger_attend(&debugger) : sandbox_run_attend(&run);
+        if (r < 0)
+                return r;
+
+        bool no_shell = run.outcome.end == SANDBOX_SETUP_FAILED && run.outcome.exit_status == EXIT_EXEC &&
+                request->commands == SANDBOX_RUN_GIVEN && !request->command && !request->shell && request->term;
+
+        if (!no_shell || request->host_tools || m->scope != RUNTIME_SCOPE_SYSTEM)
+                return report_end(&run, o);
+
+        sandbox_run_done(&run);
+        log_notice("The sandbox has no shell that can run, so this is the host's, as with --host-tools.");
+
+        SandboxRequest again = *request;
+        again.host_tools = true;
+        return enter(m, s, o, &again, /* summarize= */ false);
+}
+
+int sandbox_shell_run(const SandboxOptions *o) {
+        _cleanup_(sandbox_manager_done) SandboxManager manager = {};
+        _cleanup_(sandbox_service_done) SandboxService service = {};
+        int r;
+
+        assert(o);
+
+        SandboxRequest request = make_request(o);
+
+        r = sandbox_manager_open(&manager, o->scope);
+        if (r >= 0)
+                r = sandbox_service_load(&manager, o, &service);
+
+        /* A safeguard, and so not for --no-preflight to skip: a typo must not give a weaker sandbox. */
+        if (r >= 0 && (o->properties || HAS(o, PRINT)))
+                r = sandbox_check_lines(&manager, &service, &request);
+        if (r < 0)
+                return r;
+
+        if (HAS(o, PRINT))
+                return print_plan(&manager, &service, o, &request);
+        if (HAS(o, EXPLAIN) || HAS(o, MOUNTS))
+                return explain(&manager, &service, o, &request);
+        if (HAS(o, WHY) || HAS(o, BISECT))
+                return sandbox_why(&manager, &service, o, &request);
+
+        return enter(&manager, &service, o, &request, /* summarize= */ !o->quiet);
+}

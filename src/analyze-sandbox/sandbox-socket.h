@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "sandbox-plan.h"
+
+typedef struct SandboxSockets {
+        char **units;
+} SandboxSockets;
+
+void sandbox_sockets_done(SandboxSockets *sockets);
+
+/* The socket units that hand their listening sockets to the service. */
+int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret);
+
+/* Logs its failures. */
+int sandbox_survey_sockets(SandboxSockets *sockets, SandboxManager *m, const SandboxService *s);
+
+void sandbox_plan_sockets(SandboxPlan *p);

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <unistd.h>
+
+#include "errno-list.h"
+#include "log.h"
+#include "sandbox-blame-setup.h"
+#include "sandbox-trial.h"
+#include "string-util.h"
+#include "strv.h"
+
+typedef struct Watch {
+        SandboxObserver observer;
+        SandboxDiagnosis *diagnosis;
+        bool judged;
+} Watch;
+
+static void watch_done(Watch *w) {
+        sandbox_observer_done(&w->observer);
+}
+
+static int judge(Watch *w) {
+        int r = sandbox_judge_refusals(w->diagnosis, &w->observer);
+        if (r < 0)
+                return log_error_errno(r, "Failed to trace what the command was refused: %m");
+
+        w->judged = true;
+        return 0;
+}
+
+static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) {
+        Watch *w = ASSERT_PTR(userdata);
+
+        int r = sandbox_observer_see(&w->observer, task, event);
+        if (r < 0)
+                return r;
+
+        if (event == SANDBOX_TRACE_GATE)
+                w->judged = false;
+
+        /* Now, before the manager removes the runtime directory and the private /tmp/. */
+        if (event == SANDBOX_TRACE_EXITING && task->is_command && task->has_started && task->status != 0)
+                return judge(w);
+
+        return SANDBOX_TRACE_CONTINUE;
+}
+
+static int diagnose(SandboxRun *run, Watch *w) {
+        const char *obstacle = sandbox_tracer_obstacle();
+        SandboxDiagnosis *d = w->diagnosis;
+        int r;
+
+        /* Of a process that we have watched, we know better than the manager whether it got to run. */
+        if (run->outcome.end == SANDBOX_SETUP_FAILED && !(w->judged && !streq(run->outcome.result, "resources")))
+                return sandbox_blame_setup(run, d);
+
+        r = w->judged ? 0 : judge(w);
+        if (r < 0)
+                return r;
+
+        if (run->outcome.end == SANDBOX_SKIPPED)
+                sandbox_finding_say(&d->finding, "ExecCondition= tells the manager to skip the service.");
+        if (obstacle)
+                sandbox_finding_say(&d->finding, "The command could not be watched: %s.", obstacle);
+
+        return sandbox_judge_outcome(d, obstacle ? NULL : &w->observer, &run->outcome) < 0 ? log_oom() : 0;
+}
+
+static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
+        _cleanup_(watch_done) Watch watch = { .diagnosis = d };
+        int r;
+
+        bool first = t->n_runs == 0, once = !sandbox_options_has(t->options, SANDBOX_OPTION_BISECT);
+        const SandboxLine *error_number = sandbox_unit_last(&t->service->unit, "SystemCallErrorNumber");
+
+        watch.observer.filter_error = error_number ? errno_from_name(error_number->value) : 0;
+
+        _cleanup_(sandbox_run_done) SandboxRun run = {
+                .manager = t->manager,
+                .service = t->service,
+                .request = t->request,
+                .fds = {
+                        once && t->request.commands != SANDBOX_RUN_OWN ? STDIN_FILENO : -EBADF,
+                        !first ? -EBADF : sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO : STDOUT_FILENO,
+                        !first ? -EBADF : STDERR_FILENO,
+                },
+                .classify = d,
+                .stop_on_interrupt = true,
+                .settle_usec = t->options->settle_usec,
+                .on_trace = d && !sandbox_tracer_obstacle() ? on_trace : NULL,
+                .userdata = &watch,
+        };
+
+        r = sandbox_run_start(&run);
+        if (r >= 0)
+                r = sandbox_run_attend(&run);
+        if (r < 0)
+                return r;
+
+        t->n_runs++;
+        t->signal = run.signal;
+
+        if (run.signal > 0)
+                return log_notice_errno(SYNTHETIC_ERRNO(ECANCELED), "Interrupted.");
+        if (run.outcome.end == SANDBOX_DISPLACED)
+                return sandbox_log_displaced(t->service);
+        if (run.outcome.end == SANDBOX_SUCCEEDED || run.settled)
+                return true;
+
+        return d ? diagnose(&run, &watch) : false;
+}
+
+int sandbox_trial_run(SandboxTrial *t, char * const *lines, SandboxDiagnosis *d) {
+        SandboxUnit *u = &t->service->unit;
+        size_t n_lines = u->n_lines;
+        int r = 0;
+
+        STRV_FOREACH(line, lines)
+                if (r >= 0)
+                        r = sandbox_unit_add_assignment(u, SANDBOX_FROM_TRIAL, *line);
+
+        if (r >= 0 && t->n_runs > 0)
+                r = sandbox_service_update_state(t->manager, t->service);
+        if (r >= 0)
+                r = run_once(t, d);
+
+        sandbox_unit_remove_trials(u, n_lines);
+
+        if (r > 0 && d) {
+                sandbox_diagnosis_done(d);
+                d->verdict = SANDBOX_VERDICT_OK;
+        }
+
+        return r;
+}

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "alloc-util.h"
+#include "errno-list.h"
+#include "errno-util.h"
+#include "path-util.h"
+#include "sandbox-blame.h"
+#include "sandbox-verdict.h"
+#include "stdio-util.h"
+#include "string-util.h"
+#include "strv.h"
+
+/* Programs shrug off most refusals. We take one for the cause if the program complains of it and gives up
+ * soon after, or if it gives up on the spot. The distances count successful calls on files, sockets and
+ * processes. */
+#define COMPLAINT_DISTANCE_MAX 300U /* An interpreter may load much to print a backtrace */
+#define GIVING_UP_DISTANCE_MAX 12U
+#define ON_THE_SPOT_DISTANCE_MAX 1U
+
+typedef enum Link {
+        LINK_NONE,
+        LINK_LAST_ACT,
+        LINK_ERROR_QUOTED,
+        LINK_OBJECT_NAMED,
+        LINK_BOTH,
+        LINK_KILLED,
+} Link;
+
+typedef struct Candidate {
+        const SandboxRefusal *refusal;
+        Link link;
+        uint64_t complaint; /* When it complained */
+        SandboxFinding finding;
+} Candidate;
+
+void sandbox_diagnosis_init(SandboxDiagnosis *d, const SandboxUnit *u) {
+        *d = (SandboxDiagnosis) { .verdict = SANDBOX_VERDICT_UNKNOWN, .finding.unit = u };
+}
+
+void sandbox_diagnosis_done(SandboxDiagnosis *d) {
+        assert(d);
+
+        FOREACH_ARRAY(f, d->suspects, d->n_suspects)
+                sandbox_finding_done(f);
+
+        sandbox_finding_done(&d->finding);
+        sandbox_diagnosis_init(d, d->finding.unit);
+}
+
+void sandbox_diagnosis_suspect(SandboxDiagnosis *d, SandboxFinding *f) {
+        FOREACH_ARRAY(known, d->suspects, d->n_suspects)
+                if (known->fix && f->fix && streq(known->fix[strv_length(known->fix) - 1], f->fix[strv_length(f->fix) - 1]))
+                        return;
+
+        if (d->n_suspects < SANDBOX_SUSPECTS_MAX) {
+                d->suspects[d->n_suspects++] = *f;
+                *f = (SandboxFinding) { .unit = f->unit };
+        }
+}
+
+static bool is_sandbox(const SandboxFinding *f) {
+        return f->n_culprits > 0 || f->fix;
+}
+
+/* What the C library and common runtimes try in every process, and do without. */
+static bool is_routine(const SandboxRefusal *refusal) {
+        if (STR_IN_SET(refusal->name, "clone3", "rseq", "faccessat2", "io_uring_setup"))
+                return true;
+
+        FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux", "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
+                       "/proc/sys/vm/overcommit_memory", "/proc/sys/crypto/", "/proc/self/fd", "/etc/ld.so.", "/locale")
+                if (refusal->path && strstr(refusal->path, part))
+                        return true;
+
+        return false;
+}
+
+static bool is_name_character(char c) {
+        return c != '\0' && (ascii_isalpha(c) || ascii_isdigit(c) || strchr("/_-", c));
+}
+
+static bool mentions(const char *text, const char *name) {
+        size_t n = strlen(strempty(name));
+
+        for (const char *p = text; n >= 2 && (p = strstr(p, name)); p++)
+                if ((p == text || !is_name_character(p[-1])) && !is_name_character(p[n]) && !(p[n] == '.' && is_name_character(p[n + 1])))
+                        return true;
+
+        return false;
+}
+
+static bool quotes_error(const char *text, int error) {
+        char number[sizeof("error ") + DECIMAL_STR_MAX(int)];
+
+        FOREACH_STRING(word, "errno", "Errno", "error") {
+                xsprintf(number, "%s %i", word, error);
+                if (mentions(text, number))
+                        return true;
+        }
+
+        /* Some runtimes have the sentence in lower case, or cut short, or only the name. */
+        char sentence[sizeof("Address family not")];
+        (void) snprintf(sentence, sizeof(sentence), "%s", STRERROR(error));
+
+        return strcasestr(text, sentence) || mentions(text, errno_name_no_fallback(error));
+}
+
+static bool names_object(const char *text, const SandboxRefusal *refusal) {
+        _cleanup_free_ char *address = refusal->type->kind == SANDBOX_CALL_ADDRESS && !refusal->path ? sandbox_address_to_string(refusal) : NULL;
+
+        return mentions(text, refusal->path) || mentions(text, refusal->second_path) || mentions(text, address) ||
+                (refusal->given_path && strpbrk(refusal->given_path, "./") && mentions(text, refusal->given_path));
+}
+
+static bool ends_in_backtrace(const SandboxObserver *o, const SandboxRefusal *refusal) {
+        const SandboxWords *w;
+
+        for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++)
+                FOREACH_STRING(mark, "Traceback (most recent", "Exception in thread", "panicked at", "panic: ", "SyntaxError", "syntax error", "Syntax error")
+                        if (strstr(w->text, mark))
+                                return true;
+
+        return false;
+}
+
+static void find_link(const SandboxObserver *o, Candidate *c) {
+        const SandboxRefusal *refusal = c->refusal;
+        const SandboxWords *w;
+
+        if (refusal->kind == SANDBOX_CALL_KILLED) {
+                c->link = is_sandbox(&c->finding) && o->now.progress - refusal->when.progress <= GIVING_UP_DISTANCE_MAX ? LINK_KILLED : LINK_NONE;
+                c->complaint = UINT64_MAX;
+                return;
+        }
+
+        if (refusal->overcome || IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE))
+                return;
+
+        for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++) {
+                if (o->now.progress - w->when.progress > GIVING_UP_DISTANCE_MAX)
+                        break;
+                if (w->when.progress - refusal->when.progress > COMPLAINT_DISTANCE_MAX)
+                        continue;
+
+                bool named = names_object(w->text, refusal), quoted = refusal->error != 0 && quotes_error(w->text, refusal->error);
+
+                /* Every program looks at the files that its backtrace names. */
+                if (refusal->kind == SANDBOX_SAW_OWNER)
+                        named = named && (strcasestr(w->text, "own") || strcasestr(w->text, "permission") || strcasestr(w->text, "uid"));
+
+                /* Files that are missing everywhere are too common to go by the error alone. */
+                if (!named && (is_routine(refusal) || (refusal->error == ENOENT && !is_sandbox(&c->finding))))
+                        continue;
+
+                Link link = named && quoted ? LINK_BOTH : named ? LINK_OBJECT_NAMED : quoted ? LINK_ERROR_QUOTED : LINK_NONE;
+                if (link > c->link) {
+                        c->link = link;
+                        c->complaint = w->when.sequence;
+                }
+        }
+
+        /* An exception without the error in it is about something else. */
+        if (c->link == LINK_NONE && refusal->kind == SANDBOX_CALL_FAILED && !is_routine(refusal) &&
+            (is_sandbox(&c->finding) || refusal->error != ENOENT) &&
+            o->now.progress - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX && !ends_in_backtrace(o, refusal))
+                c->link = LINK_LAST_ACT;
+}
+
+/* The refusals come newest first, so the earlier one needs a reason to win. */
+static bool is_better(const Candidate *earlier, const Candidate *best) {
+        if (earlier->link == LINK_NONE || best->link == LINK_NONE)
+                return earlier->link != LINK_NONE;
+
+        /* A file is missing because it could not be created. */
+        if (is_sandbox(&earlier->finding) && !is_sandbox(&best->finding) && best->refusal->error == ENOENT &&
+            earlier->refusal->path && best->refusal->path && path_startswith(best->refusal->path, earlier->refusal->path))
+                return true;
+
+        if (earlier->complaint != best->complaint)
+                return earlier->complaint > best->complaint && (earlier->link >= best->link || earlier->link != LINK_OBJECT_NAMED);
+
+        return earlier->link > best->link;
+}
+
+static bool repeats_newer(const SandboxObserver *o, size_t age) {
+        const SandboxRefusal *a = sandbox_observer_refusal(o, age), *b = age > 0 ? sandbox_observer_refusal(o, age - 1) : NULL;
+
+        return b && a->kind == b->kind && a->name == b->name && a->error == b->error && streq_ptr(a->path, b->path) &&
+                (a->path || memcmp(a->call.args, b->call.args, sizeof(a->call.args)) == 0);
+}
+
+static int weigh(const SandboxScene *scene, const SandboxObserver *o, Candidate *c) {
+        _cleanup_(sandbox_finding_done) SandboxFinding cause = { .unit = scene->unit };
+
+        int r = sandbox_blame_refusal(scene, c->refusal, &cause);
+        if (r < 0)
+                return r;
+
+        /* Nothing came of a call that did not fail. */
+        if (r == 0 && (c->refusal->kind != SANDBOX_CALL_FAILED || c->refusal->error == EINPROGRESS))
+                return 0;
+
+        sandbox_describe_refusal(c->refusal, &c->finding);
+        sandbox_finding_merge(&c->finding, &cause);
+        find_link(o, c);
+
+        return sandbox_finding_result(&c->finding);
+}
+
+int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
+        _cleanup_(sandbox_scene_done) SandboxScene scene = {};
+        const SandboxUnit *u = d->finding.unit;
+        Candidate best = { .finding.unit = u };
+        const SandboxRefusal *refusal;
+        int r;
+
+        sandbox_diagnosis_done(d);
+
+        if (!o->view.taken)
+                return 0;
+
+        r = sandbox_scene_init(&scene, u, &o->view);
+
+        for (size_t age = 0; r >= 0 && (refusal = sandbox_observer_refusal(o, age)); age++) {
+                Candidate c = { .refusal = refusal, .finding.unit = u };
+
+                if (repeats_newer(o, age))
+                        continue;
+
+                r = weigh(&scene, o, &c);
+
+                if (is_sandbox(&c.finding) && !refusal->overcome && (c.link != LINK_NONE || !is_routine(refusal)) &&
+                    (refusal->kind != SANDBOX_SAW_OWNER || o->now.progress - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX + 1)) {
+                        _cleanup_(sandbox_finding_done) SandboxFinding copy = { .unit = u };
+
+                        sandbox_finding_merge(&copy, &c.finding);
+                        sandbox_diagnosis_suspect(d, &copy);
+                }
+
+                if (is_better(&c, &best)) {
+                        sandbox_finding_done(&best.finding);
+                        best = c;
+                } else
+                        sandbox_finding_done(&c.finding);
+        }
+
+        d->finding = best.finding;
+
+        /* A refusal that we cannot trace to anything is no proof that the unit is innocent. */
+        bool explained = strv_length(d->finding.evidence) > 1 || (best.refusal && !IN_SET(best.refusal->error, EPERM, EACCES, ENOSYS));
+
+        if (is_sandbox(&d->finding))
+                d->verdict = SANDBOX_VERDICT_SETTINGS;
+        else if (explained && (best.link > LINK_LAST_ACT || d->n_suspects == 0))
+                d->verdict = SANDBOX_VERDICT_ELSEWHERE;
+
+        return MIN(r, 0);
+}
+
+static void quote_last_error(SandboxFinding *f, const SandboxObserver *o) {
+        const SandboxWords *w;
+
+        for (int fd = STDERR_FILENO; fd >= STDOUT_FILENO; fd--)
+                for (size_t age = 0; (w = sandbox_observer_words(o, age)); age++) {
+                        const char *text = skip_leading_chars(w->text, WHITESPACE);
+
+                        if (w->fd == fd && !isempty(text)) {
+                                sandbox_finding_say(f, "Its last message: %.*s", (int) strcspn(text, NEWLINE), text);
+                                return;
+                        }
+                }
+}
+
+int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const SandboxOutcome *outcome) {
+        _cleanup_(sandbox_finding_done) SandboxFinding end = { .unit = d->finding.unit };
+        _cleanup_free_ char *how = sandbox_outcome_to_string(outcome);
+        if (!how)
+                return -ENOMEM;
+
+        sandbox_finding_say(&end, "The command %s %s.", outcome->end == SANDBOX_STOPPED ? "did not come up, and was stopped with" : "failed with", how);
+
+        /* These end a process without any call failing. */
+        if ((streq_ptr(outcome->result, "oom-kill") && sandbox_blame_limit("MemoryMax", &end)) ||
+            (outcome->signal == SIGXCPU && sandbox_blame_limit("LimitCPU", &end)) ||
+            (outcome->signal == SIGXFSZ && sandbox_blame_limit("LimitFSIZE", &end))) {
+                sandbox_finding_done(&d->finding);
+                sandbox_finding_merge(&d->finding, &end);
+                d->verdict = SANDBOX_VERDICT_SETTINGS;
+        }
+
+        if (d->verdict == SANDBOX_VERDICT_SETTINGS)
+                return sandbox_finding_result(&d->finding);
+
+        if (outcome->signal > 0 || outcome->exit_status > 128)
+                FOREACH_STRING(key, "MemoryMax", "LimitCPU", "LimitSTACK", "LimitDATA", "SystemCallFilter") {
+                        _cleanup_(sandbox_finding_done) SandboxFinding f = { .unit = end.unit };
+
+                        if ((!streq(key, "SystemCallFilter") || outcome->exit_status == 128 + SIGSYS) && sandbox_finding_lift(&f, key)) {
+                                sandbox_finding_say(&f, "%s= can end a process with a signal.", key);
+                                sandbox_diagnosis_suspect(d, &f);
+                        }
+                }
+
+        if (d->verdict == SANDBOX_VERDICT_UNKNOWN && !d->finding.evidence && d->n_suspects == 0 && o && o->view.taken && outcome->end != SANDBOX_STOPPED) {
+                sandbox_finding_say(&end, "The sandbox refused it nothing.");
+                d->verdict = SANDBOX_VERDICT_ELSEWHERE;
+        }
+
+        sandbox_finding_merge(&d->finding, &end);
+        if (o)
+                quote_last_error(&d->finding, o);
+
+        return sandbox_finding_result(&d->finding);
+}

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <stdio.h>
+
+#include "alloc-util.h"
+#include "ansi-color.h"
+#include "exit-status.h"
+#include "log.h"
+#include "sandbox-bisect.h"
+#include "sandbox-blame-setup.h"
+#include "sandbox-report.h"
+#include "sandbox-why.h"
+#include "string-util.h"
+#include "strv.h"
+
+static const char* const verdict_table[_SANDBOX_VERDICT_MAX] = {
+        [SANDBOX_VERDICT_OK]        = "ok",
+        [SANDBOX_VERDICT_SETTINGS]  = "settings",
+        [SANDBOX_VERDICT_ELSEWHERE] = "elsewhere",
+        [SANDBOX_VERDICT_UNKNOWN]   = "unknown",
+};
+
+static const char* const headline_table[_SANDBOX_VERDICT_MAX] = {
+        [SANDBOX_VERDICT_OK]        = "works in its sandbox",
+        [SANDBOX_VERDICT_SETTINGS]  = "fails because of its sandbox",
+        [SANDBOX_VERDICT_ELSEWHERE] = "fails, but not because of its sandbox",
+        [SANDBOX_VERDICT_UNKNOWN]   = "fails, and it is not clear why",
+};
+
+static void append_argument(char **command, const char *option, const char *word) {
+        _cleanup_free_ char *quoted = sandbox_quote_shell(word);
+
+        if (quoted)
+                (void) strextend(command, " ", option, quoted);
+}
+
+/* The user's own command line, as far as it chooses the service, with something added. */
+static void log_command_to_try(const SandboxOptions *o, const char *option, char * const *words) {
+        _cleanup_free_ char *command = strdup(streq(program_invocation_short_name, "systemd-analyze") ? "systemd-analyze sandbox-shell" : "sandbox-shell");
+
+        if (!command || (o->scope == RUNTIME_SCOPE_USER && !strextend(&command, " --user")))
+                return (void) log_oom();
+
+        STRV_FOREACH(word, words)
+                append_argument(&command, option, *word);
+        STRV_FOREACH(file, o->files)
+                append_argument(&command, "--file=", *file);
+        if (o->name)
+                append_argument(&command, "--name=", o->name);
+        if (o->unit)
+                append_argument(&command, o->unit[0] == '-' ? "-- " : "", o->unit);
+
+        log_notice("  %s", command);
+}
+
+void sandbox_report_setup_failure(const SandboxOptions *o, const SandboxOutcome *outcome, const SandboxDiagnosis *d) {
+        _cleanup_free_ char *how = sandbox_outcome_to_string(outcome);
+        _cleanup_strv_free_ char **keys = NULL;
+        const SandboxFinding *f = &d->finding;
+
+        if (outcome->exit_status == EXIT_EXEC)
+                log_error("The command cannot be started in the sandbox of %s (%s).", f->unit->id, strna(how));
+        else
+                log_error("The sandbox of %s cannot be set up (%s).", f->unit->id, strna(how));
+
+        STRV_FOREACH(line, f->evidence)
+                log_notice("  %s", *line);
+
+        FOREACH_ARRAY(l, f->culprits, f->n_culprits) {
+                log_notice("  %s", SANDBOX_FORMAT_LINE(*l));
+
+                if ((*l)->origin == SANDBOX_FROM_FILE && !strv_contains(keys, (*l)->key))
+                        (void) strv_extend(&keys, (*l)->key);
+        }
+
+        if (f->advice)
+                log_notice("%s", f->advice);
+
+        if (!keys && !f->fix) {
+                if (d->verdict == SANDBOX_VERDICT_UNKNOWN)
+                        log_notice("--bisect can search for the setting, and --drop=KEY leaves one out.");
+                return;
+        }
+
+        log_notice("To try a fix, without changing the service:");
+
+        if (f->fix)
+                log_command_to_try(o, "-p ", f->fix);
+        if (keys)
+                log_command_to_try(o, "--drop=", keys);
+        if (outcome->exit_status == EXIT_EXEC)
+                log_command_to_try(o, "", STRV_MAKE("--host-tools"));
+}
+
+static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, bool verified) {
+        _cleanup_(sd_json_variant_unrefp) sd_json_variant *v = NULL, *culprits = NULL;
+        _cleanup_free_ char *fix = NULL;
+        const SandboxFinding *f = &d->finding;
+        int r;
+
+        r = sandbox_finding_to_json(f, &culprits, &fix);
+        if (r >= 0)
+                r = sd_json_buildo(
+                                &v,
+                                SD_JSON_BUILD_PAIR_STRING("unit", f->unit->id),
+                                SD_JSON_BUILD_PAIR_STRING("verdict", verdict_table[d->verdict]),
+                                SD_JSON_BUILD_PAIR_STRING("stage", d->in_setup ? "setup" : "run"),
+                                SD_JSON_BUILD_PAIR_VARIANT("culprits", culprits),
+                                SD_JSON_BUILD_PAIR_STRV("evidence", f->evidence),
+                                SD_JSON_BUILD_PAIR_STRING("fix", fix),
+                                SD_JSON_BUILD_PAIR_BOOLEAN("fix_verified", verified),
+                                SD_JSON_BUILD_PAIR_STRING("advice", f->advice),
+                                SD_JSON_BUILD_PAIR_UNSIGNED("runs", t->n_runs));
+        if (r < 0)
+                return log_error_errno(r, "Failed to build the answer: %m");
+
+        return sandbox_print_json(v, t->options);
+}
+
+static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool verified) {
+        const SandboxFinding *f = &d->finding;
+        bool own = t->request.commands == SANDBOX_RUN_OWN;
+
+        fprintf(stderr, "%s%s%s %s.%s\n", d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() : ansi_highlight_red(),
+                own ? "" : "The command run as ", f->unit->id, headline_table[d->verdict], ansi_normal());
+
+        STRV_FOREACH(line, f->evidence)
+                fprintf(stderr, "  %s\n", *line);
+
+        FOREACH_ARRAY(l, f->culprits, f->n_culprits)
+                fprintf(stderr, "  %s%s%s\n", ansi_highlight(), SANDBOX_FORMAT_LINE(*l), ansi_normal());
+
+        if (f->fix) {
+                _cleanup_free_ char *unit = sandbox_quote_shell(f->unit->id);
+
+                fprintf(stderr, "%s this drop-in (systemctl %sedit %s):\n  [Service]\n", verified ? "It works with" : "Try",
+                        t->options->scope == RUNTIME_SCOPE_USER ? "--user " : "", strna(unit));
+
+                STRV_FOREACH(line, f->fix)
+                        fprintf(stderr, "  %s\n", SANDBOX_SAFE(*line));
+        }
+
+        if (f->advice)
+                fprintf(stderr, "%s\n", f->advice);
+
+        if (!sandbox_options_has(t->options, SANDBOX_OPTION_BISECT) && !t->options->quiet && (f->fix || d->verdict == SANDBOX_VERDICT_UNKNOWN))
+                fprintf(stderr, "%s--bisect runs it again with settings loosened, to %s.%s\n", ansi_grey(), f->fix ? "prove that" : "find out", ansi_normal());
+}
+
+/* They are not blamed, but the user should know of them. */
+static void mention_suspects(SandboxDiagnosis *d) {
+        if (d->verdict != SANDBOX_VERDICT_UNKNOWN)
+                return;
+
+        FOREACH_ARRAY(f, d->suspects, d->n_suspects)
+                if (f->evidence && f->n_culprits > 0)
+                        sandbox_finding_say(&d->finding, "May or may not matter: %s (%s)", f->evidence[0], SANDBOX_FORMAT_LINE(f->culprits[0]));
+}
+
+/* A service that is activated by sockets gets them at every start. */
+static int has_listening_sockets(SandboxManager *m, const SandboxService *s) {
+        _cleanup_strv_free_ char **units = NULL;
+
+        int r = sandbox_find_sockets(m, s, &units);
+        if (r < 0)
+                return log_error_errno(r, "Failed to find the sockets of %s: %m", s->unit.id);
+
+        STRV_FOREACH(unit, units)
+                if (sandbox_manager_unit_is_busy(m, *unit) > 0)
+                        return true;
+
+        return false;
+}
+
+static int investigate(SandboxTrial *t, SandboxDiagnosis *d) {
+        bool bisect = sandbox_options_has(t->options, SANDBOX_OPTION_BISECT);
+        int r;
+
+        if (t->request.commands == SANDBOX_RUN_OWN) {
+                r = sandbox_blame_streams(t->manager, t->service, &d->finding);
+                if (r > 0) {
+                        d->verdict = SANDBOX_VERDICT_SETTINGS;
+                        d->in_setup = true;
+                }
+                if (r != 0)
+                        return MIN(r, 0);
+
+                r = t->request.sockets || t->service->running ? t->request.sockets : has_listening_sockets(t->manager, t->service);
+                if (r < 0)
+                        return r;
+
+                t->request.sockets = r;
+        }
+
+        if (bisect)
+                log_notice("If the command fails, it will run again, several times and less confined. Nothing is installed. Ctrl-C stops.");
+
+        r = sandbox_trial_run(t, /* lines= */ NULL, d);
+        if (r != 0 || !bisect)
+                return MIN(r, 0);
+
+        return sandbox_bisect(t, d);
+}
+
+int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, const SandboxRequest *request) {
+        SandboxTrial t = { .manager = m, .service = s, .options = o, .request = *request };
+        _cleanup_(sandbox_diagnosis_done) SandboxDiagnosis d = {};
+        int r;
+
+        sandbox_diagnosis_init(&d, &s->unit);
+
+        if (s->stale)
+                log_notice("The files of %s differ from what the manager has loaded. This is about the files.", s->unit.id);
+
+        int verified = investigate(&t, &d);
+        if (verified < 0)
+                return t.signal > 0 ? 128 + t.signal : verified;
+
+        mention_suspects(&d);
+        if (sandbox_finding_result(&d.finding) < 0)
+                return log_oom();
+
+        sandbox_manager_disconnect(m);
+
+        if (sd_json_format_enabled(o->json_flags)) {
+                r = print_json(&t, &d, verified);
+                if (r < 0)
+                        return r;
+        } else
+                print_answer(&t, &d, verified);
+
+        return EXIT_SUCCESS;
+}
