@@ -53,6 +53,7 @@ analyze_sandbox_sources = files(
         'sandbox-text.c',
         'sandbox-tracer.c',
         'sandbox-trial.c',
+        'sandbox-tripwire.c',
         'sandbox-twin.c',
         'sandbox-unit-file.c',
         'sandbox-unit.c',

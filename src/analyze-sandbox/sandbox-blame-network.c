@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <arpa/inet.h>
+#include <endian.h>
 #include <linux/capability.h>
-#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,6 +13,8 @@
 #include "stdio-util.h"
 #include "string-util.h"
 #include "strv.h"
+
+#define FIRST_UNPRIVILEGED_PORT 1024U
 
 typedef struct Endpoint {
         int family;
@@ -26,13 +28,13 @@ static bool read_endpoint(const union sockaddr_union *a, Endpoint *e) {
 
         if (e->family == AF_INET) {
                 memcpy(e->address, &a->in.sin_addr, 4);
-                e->port = ntohs(a->in.sin_port);
+                e->port = be16toh(a->in.sin_port);
         } else if (e->family == AF_INET6) {
-                bool mapped = IN6_IS_ADDR_V4MAPPED(&a->in6.sin6_addr);
+                bool mapped = memcmp(a->in6.sin6_addr.s6_addr, (const uint8_t[12]) { [10] = 0xff, [11] = 0xff }, 12) == 0;
 
                 memcpy(e->address, a->in6.sin6_addr.s6_addr + (mapped ? 12 : 0), mapped ? 4 : 16);
                 e->family = mapped ? AF_INET : AF_INET6;
-                e->port = ntohs(a->in6.sin6_port);
+                e->port = be16toh(a->in6.sin6_port);
         } else
                 return false;
 
@@ -114,7 +116,7 @@ static void blame_bind(const SandboxScene *s, const SandboxRefusal *refusal, con
                 sandbox_finding_blame(f, deny);
                 sandbox_finding_say(f, "It may not bind to port %u.", e->port);
                 sandbox_finding_fix(f, "SocketBindAllow=%u", e->port);
-        } else if (refusal->error == EACCES && e->port < IPPORT_RESERVED)
+        } else if (refusal->error == EACCES && e->port < FIRST_UNPRIVILEGED_PORT)
                 sandbox_blame_capability(refusal->has_credentials ? &refusal->credentials : &s->view->credentials, CAP_NET_BIND_SERVICE, f);
         else if (refusal->error == EADDRNOTAVAIL && s->view->own_network) {
                 sandbox_finding_say(f, "It has a network of its own, without the address %s.", e->text);

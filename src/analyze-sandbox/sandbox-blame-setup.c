@@ -285,7 +285,7 @@ static int blame_working_directory(SandboxRun *run, SandboxFinding *f) {
 static int blame_program(SandboxRun *run, SandboxFinding *f) {
         _cleanup_free_ char *own = NULL, *found = NULL;
 
-        if (sandbox_own_program(f->unit, &own) < 0)
+        if (sandbox_line_program(f->unit, sandbox_unit_last(f->unit, "ExecStart"), &own) < 0)
                 return -ENOMEM;
 
         const char *program = run->outcome.program ?: run->survey.program.path ?: own;

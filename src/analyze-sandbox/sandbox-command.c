@@ -23,10 +23,10 @@ void sandbox_program_done(SandboxProgram *program) {
         program->argv = strv_free(program->argv);
 }
 
-int sandbox_own_program(const SandboxUnit *u, char **ret) {
+int sandbox_line_program(const SandboxUnit *u, const SandboxLine *l, char **ret) {
         _cleanup_(sandbox_items_done) SandboxItems items = {};
 
-        int r = sandbox_unit_items(u, "ExecStart", &items);
+        int r = l ? sandbox_line_items(u, l, &items) : 0;
         if (r < 0)
                 return r;
 

@@ -18,7 +18,7 @@ void sandbox_program_done(SandboxProgram *program);
 int sandbox_survey_program(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request);
 int sandbox_plan_command(SandboxPlan *p);
 
-/* The program of the service's first ExecStart=, without its prefixes. NULL if there is none. */
-int sandbox_own_program(const SandboxUnit *u, char **ret);
+/* The program of a line such as ExecStart=, without its prefixes. NULL if there is none, or no line. */
+int sandbox_line_program(const SandboxUnit *u, const SandboxLine *l, char **ret);
 
 int sandbox_working_directory(const SandboxUnit *u, char **ret);

@@ -94,7 +94,7 @@ int sandbox_inspect(SandboxInspection *i, SandboxManager *m, SandboxService *s, 
         if (r <= 0 || i->executed)
                 return r;
 
-        if (sandbox_own_program(&s->unit, &own) < 0)
+        if (sandbox_line_program(&s->unit, sandbox_unit_last(&s->unit, "ExecStart"), &own) < 0)
                 return log_oom();
 
         if (own && path_is_absolute(own)) {

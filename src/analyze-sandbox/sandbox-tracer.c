@@ -14,6 +14,7 @@
 #include "log.h"
 #include "path-util.h"
 #include "sandbox-tracer.h"
+#include "sandbox-tripwire.h"
 #include "socket-util.h"
 #include "string-util.h"
 #include "time-util.h"
@@ -250,6 +251,37 @@ static int on_resume(sd_event_source *source, void *userdata) {
         return collect(userdata);
 }
 
+static void open_gate(SandboxTracer *t) {
+        safe_close(accept4(t->gate_fd, /* addr= */ NULL, /* addrlen= */ NULL, SOCK_CLOEXEC));
+}
+
+static int attach_after_exec(SandboxTracer *t, SandboxTask command) {
+        _cleanup_(sandbox_tripwire_done) SandboxTripwire tripwire = {};
+        int r, status;
+
+        r = sandbox_tripwire_set(&tripwire, t->twin->plan, command.tid);
+        if (r < 0)
+                return log_error_errno(r, "Failed to arrange for the command to stop: %m");
+
+        open_gate(t);
+
+        r = sandbox_tripwire_wait(&tripwire);
+        if (r <= 0)
+                return r < 0 ? log_oom() : 0;
+
+        if (trace(PTRACE_SEIZE, command.tid, 0, TRACE_OPTIONS) < 0 || waitpid(command.tid, &status, __WALL) < 0)
+                return log_error_errno(errno, "Failed to attach to the command: %m");
+
+        sandbox_tripwire_done(&tripwire);
+
+        Task *task = add_task(t, command.tid);
+        if (!task)
+                return log_oom();
+
+        *task = (Task) { .public = command, .has_parent = true };
+        return handle_exec(t, command.tid, command.tid);
+}
+
 static int attach(SandboxTracer *t) {
         _cleanup_free_ char *state = NULL;
         uint32_t main_pid = 0, control_pid = 0;
@@ -266,25 +298,27 @@ static int attach(SandboxTracer *t) {
                 return log_error_errno(r, "Failed to get the process of %s: %m", t->twin->plan->twin);
 
         SandboxTask command = { .tid = (pid_t) (control_pid ?: main_pid), .is_command = true, .is_main = streq(state, "start") };
-        if (command.tid == 0 || find_task(t, command.tid))
-                return 0;
 
-        r = t->handler(&command, SANDBOX_TRACE_GATE, t->userdata);
-        if (r != SANDBOX_TRACE_CONTINUE)
+        r = command.tid == 0 || find_task(t, command.tid) ? SANDBOX_TRACE_LEAVE : t->handler(&command, SANDBOX_TRACE_GATE, t->userdata);
+        if (r < 0)
                 return r;
 
-        if (trace(PTRACE_SEIZE, command.tid, 0, TRACE_OPTIONS) < 0)
-                return errno == ESRCH ? 0 : log_error_errno(errno, "Failed to attach to the command: %m");
+        if (r == SANDBOX_TRACE_CONTINUE && trace(PTRACE_SEIZE, command.tid, 0, TRACE_OPTIONS) >= 0) {
+                Task *task = add_task(t, command.tid);
+                if (!task)
+                        return log_oom();
 
-        Task *task = add_task(t, command.tid);
-        if (!task)
-                return log_oom();
+                *task = (Task) { .public = command, .has_parent = true };
 
-        *task = (Task) { .public = command, .has_parent = true };
+                if (command.stepping)
+                        (void) trace(PTRACE_INTERRUPT, command.tid, 0, 0);
 
-        if (command.stepping)
-                (void) trace(PTRACE_INTERRUPT, command.tid, 0, 0);
+        } else if (r == SANDBOX_TRACE_CONTINUE && errno == EPERM && geteuid() != 0)
+                return attach_after_exec(t, command);
+        else if (r == SANDBOX_TRACE_CONTINUE && errno != ESRCH)
+                return log_error_errno(errno, "Failed to attach to the command: %m");
 
+        open_gate(t);
         return 0;
 }
 
@@ -294,13 +328,10 @@ static int on_gate(sd_event_source *source, int fd, uint32_t revents, void *user
         /* The command goes on when its connection is closed. One that was never accepted is reset instead,
          * so if we fail or die first, so does its set-up. */
         t->error = MIN(attach(t), 0);
-        if (t->error == 0)
-                safe_close(accept4(fd, /* addr= */ NULL, /* addrlen= */ NULL, SOCK_CLOEXEC));
-
         return 0;
 }
 
-static int open_gate(SandboxTracer *t) {
+static int listen_at_gate(SandboxTracer *t) {
         union sockaddr_union address;
 
         /* By way of the descriptor, since the whole path may be too long for an address. */
@@ -329,7 +360,7 @@ int sandbox_tracer_new(SandboxTwin *twin, sd_event *event, SandboxTraceHandler h
 
         *t = (SandboxTracer) { .twin = twin, .handler = handler, .userdata = userdata, .gate_fd = -EBADF };
 
-        r = open_gate(t);
+        r = listen_at_gate(t);
         if (r >= 0)
                 r = sd_event_add_io(event, &t->gate_source, t->gate_fd, EPOLLIN, on_gate, t);
         if (r >= 0)

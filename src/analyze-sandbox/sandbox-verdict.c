@@ -68,7 +68,7 @@ static bool is_sandbox(const SandboxFinding *f) {
 
 /* What the C library and common runtimes try in every process, and do without. */
 static bool is_routine(const SandboxRefusal *refusal) {
-        if (STR_IN_SET(refusal->name, "clone3", "rseq", "faccessat2", "io_uring_setup"))
+        if (IN_SET(refusal->error, ENOSYS, EPERM) && !refusal->path && STR_IN_SET(refusal->name, "clone3", "rseq", "io_uring_setup"))
                 return true;
 
         FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux", "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
