@@ -111,6 +111,10 @@ static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_j
                 if (allowed < 0)
                         return allowed;
 
+                /* Most files are not meant to be executed. */
+                if (operation == SANDBOX_EXECUTE && f->n_culprits == 0)
+                        f->advice = mfree(f->advice);
+
                 r = finding_to_json(f, allowed, a.json + operation);
                 if (r < 0)
                         return r;

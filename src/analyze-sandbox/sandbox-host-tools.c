@@ -98,6 +98,10 @@ int sandbox_survey_host_tools(SandboxHostTools *t, const SandboxUnit *u) {
 }
 
 int sandbox_host_tools_find(const char *name, char **ret) {
+        /* Only bash can be taught to find the others. */
+        if (STR_IN_SET(name, "sh", "/bin/sh") && sandbox_host_tools_find("bash", ret) > 0)
+                return 1;
+
         FOREACH_STRING(directory, "/usr/local/bin", "/usr/bin", "/usr/sbin", "/bin", "/sbin") {
                 char magic[SELFMAG];
 

@@ -140,7 +140,7 @@ int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
                         {},
                 });
         if (IN_SET(r, -ENOENT, -ETIMEDOUT))
-                return log_error_errno(r, "The %s instance of systemd is not running.", system ? "system" : "user");
+                return log_error_errno(r, "The %s service manager is not running.", system ? "system" : "user");
         if (r < 0)
                 return log_error_errno(r, "Failed to connect to the service manager: %m");
 

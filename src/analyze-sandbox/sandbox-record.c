@@ -85,11 +85,11 @@ static int end_twin(SandboxManager *m, const char *twin) {
 }
 
 /* Never recursive: what is mounted here is the service's. */
-static void empty_record(const Records *records, const char *twin) {
+static int remove_record(const Records *records, const char *twin) {
         _cleanup_free_ char *path = path_join(records->path, twin);
         _cleanup_closedir_ DIR *d = path ? opendir(path) : NULL;
         if (!d)
-                return;
+                return path ? -errno : -ENOMEM;
 
         FOREACH_DIRENT(de, d, break) {
                 if (unlinkat(dirfd(d), de->d_name, 0) >= 0 || errno != EISDIR)
@@ -102,28 +102,31 @@ static void empty_record(const Records *records, const char *twin) {
                 (void) unlinkat(dirfd(d), de->d_name, AT_REMOVEDIR);
         }
 
-        (void) rmdir(path);
+        return RET_NERRNO(rmdir(path));
 }
 
-static void clean_up(SandboxManager *m, const char *twin, bool owner_died) {
+static int clean_up(SandboxManager *m, const char *twin, bool owner_died) {
         _cleanup_(records_unlock) Records records = { .fd = -EBADF };
+        int r;
 
         /* Without its drop-in, a reload would strip a running twin of its settings. */
-        if (end_twin(m, twin) < 0)
-                return;
+        r = end_twin(m, twin);
+        if (r < 0)
+                return r;
 
         sandbox_withdraw_drop_in(m, twin);
 
         /* The request to start it may have outlived the process that sent it. By now it cannot succeed. */
-        if (owner_died && end_twin(m, twin) < 0)
-                return;
-
-        int r = records_lock(m, &records);
+        r = owner_died ? end_twin(m, twin) : 0;
         if (r < 0)
-                return (void) log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m", twin);
+                return r;
+
+        r = records_lock(m, &records);
+        if (r < 0)
+                return log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m", twin);
 
         sandbox_claims_release(m, records.fd, twin);
-        empty_record(&records, twin);
+        return remove_record(&records, twin);
 }
 
 static int lock_record(const Records *records, const char *twin) {
@@ -165,7 +168,7 @@ static _noreturn_ void watch(SandboxRecord *record, int fd) {
         if (read(fd, &done, 1) != 1) {
                 m.bus = NULL;
                 m.on_signal = NULL;
-                clean_up(&m, record->twin, /* owner_died= */ true);
+                (void) clean_up(&m, record->twin, /* owner_died= */ true);
         }
 
         _exit(EXIT_SUCCESS);
@@ -192,7 +195,7 @@ static int start_watcher(SandboxRecord *record) {
 
 static int create_record(SandboxRecord *record) {
         /* A record that cannot be cleaned up stays, so do not go on finding it. */
-        for (unsigned n_swept = 0;; n_swept++) {
+        for (bool sweep = true;;) {
                 _cleanup_(records_unlock) Records records = { .fd = -EBADF };
                 char twin[SANDBOX_TWIN_NAME_MAX];
 
@@ -200,12 +203,12 @@ static int create_record(SandboxRecord *record) {
                 if (r < 0)
                         return r;
 
-                _cleanup_close_ int abandoned = n_swept < 1024 ? find_abandoned(&records, twin) : -ENOENT;
+                _cleanup_close_ int abandoned = sweep ? find_abandoned(&records, twin) : -ENOENT;
                 if (abandoned < 0)
                         return record->fd = mkdirat(records.fd, record->twin, 0700) < 0 ? -errno : lock_record(&records, record->twin);
 
                 records_unlock(&records);
-                clean_up(record->manager, twin, /* owner_died= */ true);
+                sweep = clean_up(record->manager, twin, /* owner_died= */ true) >= 0;
         }
 }
 
@@ -262,7 +265,7 @@ void sandbox_record_close(SandboxRecord *record) {
         if (!record->manager)
                 return;
 
-        clean_up(record->manager, record->twin, /* owner_died= */ false);
+        (void) clean_up(record->manager, record->twin, /* owner_died= */ false);
 
         if (record->watcher_fd >= 0) {
                 (void) send(record->watcher_fd, "", 1, MSG_NOSIGNAL);

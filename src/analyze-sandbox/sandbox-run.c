@@ -77,7 +77,7 @@ static int on_signal(sd_event_source *source, const struct signalfd_siginfo *inf
         } else if (run->stopping)
                 /* Asked twice, do not wait for the command. */
                 (void) sandbox_twin_kill(&run->twin, SIGKILL);
-        else if (from_keyboard && !run->stop_on_interrupt && sandbox_twin_is_up(&run->twin))
+        else if (from_keyboard && !run->stop_on_interrupt && !run->request.term && sandbox_twin_is_up(&run->twin))
                 (void) sandbox_twin_kill(&run->twin, signal);
         else
                 (void) sandbox_run_stop(run);

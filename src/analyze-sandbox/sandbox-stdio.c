@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <limits.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "fd-util.h"
 #include "io-util.h"
 #include "log.h"
+#include "process-util.h"
 #include "sandbox-stdio.h"
 #include "terminal-util.h"
 #include "time-util.h"
@@ -17,7 +19,7 @@
 #define DRAIN_TIMEOUT_USEC (1 * USEC_PER_SEC)
 
 static void stdio_init(SandboxStdio *s) {
-        *s = (SandboxStdio) { .initialized = true, .fds = { -EBADF, -EBADF, -EBADF }, .master_fd = -EBADF };
+        *s = (SandboxStdio) { .initialized = true, .fds = { -EBADF, -EBADF, -EBADF }, .master_fd = -EBADF, .typist = PIDREF_NULL };
 
         FOREACH_ELEMENT(relay, s->relays)
                 relay->pipe_fd = -EBADF;
@@ -153,6 +155,34 @@ int sandbox_stdio_open_pty(SandboxStdio *s) {
         return 0;
 }
 
+static bool type(int master_fd, const char *keys, size_t n) {
+        for (ssize_t k; n > 0; keys += k, n -= k) {
+                k = write(master_fd, keys, n);
+                if (k < 0 && (errno != EAGAIN || poll(&(struct pollfd) { .fd = master_fd, .events = POLLOUT }, 1, -1) < 0))
+                        return false;
+
+                k = MAX(k, (ssize_t) 0);
+        }
+
+        return true;
+}
+
+/* The forwarder would not read a file, and would take the end of a pipe for a hangup. */
+static int start_typist(SandboxStdio *s) {
+        char buffer[PIPE_BUF], last = '\n';
+        ssize_t n;
+
+        int r = pidref_safe_fork_full("(typist)", /* stdio_fds= */ NULL, &s->master_fd, 1, FORK_CLOSE_ALL_FDS|FORK_DEATHSIG_SIGTERM|FORK_RESET_SIGNALS, &s->typist);
+        if (r != 0)
+                return r;
+
+        while ((n = read(STDIN_FILENO, buffer, sizeof(buffer))) > 0 && type(s->master_fd, buffer, n))
+                last = buffer[n - 1];
+
+        /* Within a line, the first Ctrl-D only ends the line. */
+        _exit(type(s->master_fd, "\4\4", last == '\n' ? 1 : 2) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 static int on_hangup(PTYForward *forward, int r, void *userdata) {
         SandboxStdio *s = ASSERT_PTR(userdata);
 
@@ -172,7 +202,11 @@ int sandbox_stdio_start(SandboxStdio *s, sd_event *event) {
         if (s->master_fd < 0)
                 return 0;
 
-        r = pty_forward_new(event, s->master_fd, PTY_FORWARD_DUMB_TERMINAL, &s->forward);
+        bool has_keyboard = isatty_safe(STDIN_FILENO);
+
+        r = pty_forward_new(event, s->master_fd, PTY_FORWARD_DUMB_TERMINAL | (has_keyboard ? 0 : PTY_FORWARD_READ_ONLY), &s->forward);
+        if (r >= 0 && !has_keyboard)
+                r = start_typist(s);
         if (r < 0)
                 return log_error_errno(r, "Failed to forward the terminal: %m");
 
@@ -207,6 +241,7 @@ void sandbox_stdio_done(SandboxStdio *s) {
         if (!s->initialized)
                 return;
 
+        pidref_done_sigkill_wait(&s->typist);
         sandbox_stdio_flush(s);
         drain_terminal(s);
         pty_forward_free(s->forward);

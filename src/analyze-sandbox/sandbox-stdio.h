@@ -4,6 +4,7 @@
 #include "sd-event.h"
 
 #include "forward.h"
+#include "pidref.h"
 #include "ptyfwd.h"
 
 typedef struct SandboxRelay {
@@ -21,6 +22,7 @@ typedef struct SandboxStdio {
         int master_fd;
         PTYForward *forward;
         sd_event *event;
+        PidRef typist;     /* Types in a standard input that is no terminal */
         bool broke_out;    /* With ^] three times, or because our terminal went away */
 
         SandboxRelay relays[3];

@@ -24,7 +24,7 @@
 /* A flood of output must leave the event loop time for signals and the bus. */
 #define ROUNDS_PER_DISPATCH 16U
 
-/* Readiness is edge-triggered, since a hangup that we ignore would otherwise be reported without end. */
+/* Readiness is edge-triggered, so that the sources need no switching on and off as the buffers fill. */
 typedef struct Endpoint {
         PTYForward *forward;
         int fd;
@@ -41,7 +41,6 @@ typedef struct Buffer {
 } Buffer;
 
 struct PTYForward {
-        PTYForwardFlags flags;
         PTYForwardHangupHandler handler;
         void *userdata;
 
@@ -51,7 +50,7 @@ struct PTYForward {
 
         Endpoint input, output, master;
         Buffer *to_master, *to_output;
-        bool draining, seen_output, inside_line;
+        bool draining, inside_line;
 
         unsigned n_escapes;
         usec_t first_escape;
@@ -150,13 +149,8 @@ static int relay_output(PTYForward *f) {
         if (r < 0)
                 return r;
 
-        if (!buffer_is_empty(b)) {
-                f->seen_output = true;
+        if (!buffer_is_empty(b))
                 f->inside_line = b->data[b->end - 1] != '\n';
-        }
-
-        if (!f->seen_output && (f->flags & PTY_FORWARD_IGNORE_INITIAL_VHANGUP))
-                f->master.hung_up = false;
 
         return flush(b, &f->output);
 }
@@ -368,7 +362,6 @@ int pty_forward_new(sd_event *event, int master, PTYForwardFlags flags, PTYForwa
                 return -ENOMEM;
 
         *f = (PTYForward) {
-                .flags = flags,
                 .event = sd_event_ref(event),
                 .input = { .forward = f, .fd = -EBADF },
                 .output = { .forward = f, .fd = -EBADF },
@@ -379,7 +372,7 @@ int pty_forward_new(sd_event *event, int master, PTYForwardFlags flags, PTYForwa
         if (!f->to_master || !f->to_output)
                 return -ENOMEM;
 
-        bool interactive = stdin_is_usable();
+        bool interactive = !FLAGS_SET(flags, PTY_FORWARD_READ_ONLY) && stdin_is_usable();
         if (interactive) {
                 r = acquire_stream(&f->input, STDIN_FILENO, O_RDONLY);
                 if (r < 0)

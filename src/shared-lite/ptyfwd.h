@@ -4,11 +4,8 @@
 #include "forward.h"
 
 typedef enum PTYForwardFlags {
-        /* Until the first output, it is no hangup if nobody has the other side open. */
-        PTY_FORWARD_IGNORE_INITIAL_VHANGUP = 1 << 2,
-
-        /* No titles or colours. This forwarder never has any. */
-        PTY_FORWARD_DUMB_TERMINAL          = 1 << 3,
+        PTY_FORWARD_READ_ONLY     = 1 << 0, /* Leave standard input alone */
+        PTY_FORWARD_DUMB_TERMINAL = 1 << 3, /* No titles or colours. This forwarder never has any. */
 } PTYForwardFlags;
 
 /* Called once, with the terminal restored, and may free the forwarder. The code is 0 after a hangup of any

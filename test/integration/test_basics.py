@@ -44,20 +44,21 @@ def test_stopped_service_is_entered_once_the_directory_exists(box):
     assert shell.wait() == 0
 
 
+# Debian's unit has NoExecPaths=/, so only the host's programs can run in it.
 def test_packaged_daemon_is_entered_while_it_runs(box):
     box.start("redis-server")
     pid = box.show("redis-server", "MainPID")
     privileges = ("grep", "-E", "^(Uid|Gid|Groups|Umask|Cap...|NoNewPrivs|Seccomp|Seccomp_filters):")
 
-    inside = box.sandbox("redis-server", *privileges, "/proc/self/status").ok()
+    inside = box.sandbox("--host-tools", "redis-server", *privileges, "/proc/self/status").ok()
 
     assert inside == box.run(*privileges, f"/proc/{pid}/status").ok()
-    assert "Read-only file system" in box.sandbox("redis-server", "touch", "/usr/x").err
-    assert box.sandbox("redis-server", "redis-cli", "ping").ok() == "PONG\n"
+    assert "Read-only file system" in box.sandbox("--host-tools", "redis-server", "touch", "/usr/x").err
+    assert box.sandbox("--host-tools", "redis-server", "redis-cli", "ping").ok() == "PONG\n"
     assert box.show("redis-server", "MainPID") == pid
     assert box.exists("/run/redis")
 
 
 def test_packaged_daemon_is_entered_while_it_is_stopped(box):
-    assert box.sandbox("redis-server", "sh", "-c", "id -un; touch /var/lib/redis/x /run/redis/x").ok() == "redis\n"
+    assert box.sandbox("--host-tools", "redis-server", "sh", "-c", "id -un; touch /var/lib/redis/x /run/redis/x").ok() == "redis\n"
     assert box.show("redis-server", "ActiveState") == "inactive"

@@ -165,20 +165,14 @@ TEST(escape) {
         ck_assert(get_termios(STDIN_FILENO).c_lflag & ICANON);
 }
 
-TEST(initial_hangup) {
+TEST(read_only) {
         _cleanup_(rig_done) Rig rig = rig_new();
 
-        rig.program = safe_close(rig.program);
-        start(&rig, PTY_FORWARD_IGNORE_INITIAL_VHANGUP);
-        settle(&rig);
-        ck_assert_int_eq(rig.result, RUNNING);
+        start(&rig, PTY_FORWARD_READ_ONLY);
+        ck_assert(get_termios(STDIN_FILENO).c_lflag & ICANON);
 
-        open_program(&rig);
-        type(rig.program, "late\n");
-        rig.program = safe_close(rig.program);
-
-        ck_assert_int_eq(run_to_end(&rig), 0);
-        expect(&rig, rig.user, "late\n");
+        type(rig.program, "shown");
+        expect(&rig, rig.user, "shown");
 }
 
 TEST(user_hangs_up) {
