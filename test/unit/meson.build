@@ -12,6 +12,13 @@ unit_tests = [
         'path-util',
         'process-util',
         'ptyfwd',
+        'sandbox-access',
+        'sandbox-options',
+        'sandbox-plan',
+        'sandbox-tables',
+        'sandbox-text',
+        'sandbox-unit',
+        'sandbox-verdict',
         'shim-arguments',
         'siphash24',
         'strings',
@@ -21,7 +28,7 @@ unit_tests = [
 # The format strings in Check's own macros do not pass these.
 check_args = cc.get_supported_arguments('-Wno-format-extra-args', '-Wno-format-signedness')
 
-libsuite = static_library('suite', 'suite.c', c_args : check_args, dependencies : [check, shared_lite_dep])
+libsuite = static_library('suite', 'module.c', 'suite.c', c_args : check_args, dependencies : [check, analyze_sandbox_dep])
 
 foreach name : unit_tests
         test(
