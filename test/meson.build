@@ -4,3 +4,7 @@ check = dependency('check', version : '>= 0.15', required : get_option('tests'))
 if check.found()
         subdir('unit')
 endif
+
+if check.found() or get_option('libfuzzer')
+        subdir('fuzz')
+endif
