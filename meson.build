@@ -62,10 +62,6 @@ if (get_option('optimization') not in ['0', 'plain'] and
         add_project_arguments('-D_FORTIFY_SOURCE=2', language : 'c')
 endif
 
-if get_option('libfuzzer')
-        add_project_arguments('-fsanitize=fuzzer-no-link', language : 'c')
-endif
-
 add_project_link_arguments(
         cc.get_supported_link_arguments('-Wl,--gc-sections', '-Wl,-z,noexecstack', '-Wl,-z,now', '-Wl,-z,relro'),
         language : 'c',
