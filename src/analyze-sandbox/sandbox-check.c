@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "alloc-util.h"
 #include "bus-error.h"
+#include "capability-list.h"
 #include "fd-util.h"
 #include "fileio.h"
 #include "log.h"
@@ -172,6 +174,35 @@ static int handle_fatal_line(SandboxService *s, const SandboxEntry *e, const cha
         return 1;
 }
 
+static bool word_is_known(const SandboxLine *l, const char *word) {
+        if (sandbox_line_is(l, "SecureBits"))
+                return STR_IN_SET(word, "keep-caps", "keep-caps-locked", "no-setuid-fixup", "no-setuid-fixup-locked", "noroot", "noroot-locked") ||
+                        startswith(word, "no-cap-ambient-raise") || startswith(word, "exec-");
+
+        word += word[0] == '~';
+        return isempty(word) || in_charset(word, DIGITS) || capability_from_name(word) >= 0;
+}
+
+/* In these the manager skips a word that it does not know, and says nothing. */
+static int check_silent_settings(SandboxUnit *u) {
+        FOREACH_ARRAY(l, u->lines, u->n_lines) {
+                _cleanup_(sandbox_items_done) SandboxItems items = {};
+
+                if (!STR_IN_SET((*l)->key, "CapabilityBoundingSet", "AmbientCapabilities", "SecureBits"))
+                        continue;
+
+                if (sandbox_line_items(u, *l, &items) < 0)
+                        return log_oom();
+
+                FOREACH_ARRAY(i, items.items, items.n)
+                        if (!(*l)->complaint && !word_is_known(*l, i->fields[0]) &&
+                            asprintf(&(*l)->complaint, "Unknown name '%s', which is ignored.", i->fields[0]) < 0)
+                                return log_oom();
+        }
+
+        return 0;
+}
+
 static int check_once(SandboxManager *m, SandboxService *s, const SandboxRequest *request) {
         _cleanup_(sandbox_survey_done) SandboxSurvey survey = {};
         _cleanup_(sandbox_plan_done) SandboxPlan plan = {};
@@ -220,6 +251,8 @@ int sandbox_check_lines(SandboxManager *m, SandboxService *s, const SandboxReque
 
         while ((r = check_once(m, s, request)) > 0)
                 changed = true;
+        if (r >= 0)
+                r = check_silent_settings(&s->unit);
         if (r < 0)
                 return r;
 

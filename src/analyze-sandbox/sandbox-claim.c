@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "alloc-util.h"
@@ -147,7 +148,7 @@ static int take(Claimer *c, const SandboxClaim *claim) {
                 break;
 
         default:
-                r = hold(c, claim->kind, claim->what, access(claim->what, F_OK) < 0);
+                r = hold(c, claim->kind, claim->what, faccessat(AT_FDCWD, claim->what, F_OK, AT_SYMLINK_NOFOLLOW) < 0);
         }
         if (r < 0)
                 return log_error_errno(r, "Failed to note down the use of %s: %m", SANDBOX_SAFE(claim->what));
@@ -178,6 +179,21 @@ static void remove_placeholder(const char *path, bool in_use) {
                 (void) fchmod(fd, 0755);
 }
 
+static void remove_if_empty(const char *path) {
+        _cleanup_free_ char *parent = NULL, *real = NULL;
+        struct stat st;
+
+        /* The service may own the tree, and have put a symlink in the way. */
+        if (path_extract_directory(path, &parent) < 0 || !(real = realpath(parent, /* resolved_path= */ NULL)) ||
+            !path_equal(real, parent) || lstat(path, &st) < 0)
+                return;
+
+        if (S_ISDIR(st.st_mode))
+                (void) rmdir(path);
+        else if (S_ISLNK(st.st_mode) ? access(path, F_OK) < 0 : S_ISREG(st.st_mode) && st.st_size == 0)
+                (void) unlink(path);
+}
+
 static void undo(SandboxManager *m, SandboxClaimKind kind, const char *service, const char *what) {
         switch (kind) {
 
@@ -188,6 +204,12 @@ static void undo(SandboxManager *m, SandboxClaimKind kind, const char *service, 
         case SANDBOX_CLAIM_SERVICE_PATH:
                 /* A service that is starting may have found the directory, and not yet have adopted it. */
                 remove_placeholder(what, sandbox_manager_unit_is_busy(m, service) != 0);
+                break;
+
+        case SANDBOX_CLAIM_NEW_TARGET:
+        case SANDBOX_CLAIM_NEW_DIRECTORY:
+                if (kind == SANDBOX_CLAIM_NEW_TARGET || sandbox_manager_unit_is_busy(m, service) == 0)
+                        remove_if_empty(what);
                 break;
 
         case SANDBOX_CLAIM_SCRATCH:

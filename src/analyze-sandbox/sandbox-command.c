@@ -211,7 +211,7 @@ static void plan_shell(SandboxPlan *p) {
         bool root = !p->survey->identity.user && geteuid() == 0;
 
         prompt = strjoin("[", name, "] ", bash ? "\\u:\\w\\$ " : root ? "# " : "$ ");
-        sandbox_plan_add_variable(p, reason, "PS1", prompt);
+        sandbox_plan_add_variable(p, reason, p->request->host_tools && bash ? "_host_prompt" : "PS1", prompt);
         sandbox_plan_add_variable(p, "leaves no history in the service's home", "HISTFILE", "");
 
         if (program->no_editing)

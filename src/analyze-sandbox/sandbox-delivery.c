@@ -20,7 +20,7 @@
 #define TRANSIENT "/systemd/transient"
 
 char* sandbox_drop_in_path(const SandboxManager *m, const char *twin) {
-        return strjoin(m->runtime_directory, TRANSIENT "/", twin, ".d/", twin, ".conf");
+        return strjoin(m->runtime_directory, TRANSIENT "/", twin, ".d/zzzz-", twin, ".conf");
 }
 
 static int make_directory(const char *path, mode_t mode) {

@@ -70,7 +70,7 @@ static void resolve_owner(Owner *o) {
         else if (i->user)
                 (void) sandbox_resolve_user(i->user, &o->uid, &o->gid);
 
-        if (i->group && !(i->dynamic && streq(i->group, i->user)) &&
+        if (i->group && !(i->dynamic && streq_ptr(i->group, i->user)) &&
             sandbox_resolve_group(i->group, &o->gid) < 0 && !look_up_dynamic(o, i->group, &o->gid))
                 o->gid = GID_INVALID;
 }
@@ -90,10 +90,14 @@ static bool keeps_owner(Owner *o, const struct stat *st, bool is_private) {
         if (o->manager->version >= VERSION_WITH_ID_MAPPING && st->st_uid == UID_NOBODY && st->st_gid == GID_NOBODY)
                 return o->uid != 0 && o->gid != 0 && (is_private || (uid_is_valid(s->uid) && s->uid != UID_NOBODY));
 
-        /* A new dynamic user takes the ID that owns its directory, if that is free. */
-        return o->identity->dynamic && !uid_is_valid(o->uid) && uid_is_dynamic(st->st_uid) &&
-                st->st_gid == (uid_is_valid(o->gid) ? o->gid : st->st_uid) &&
-                sandbox_manager_call(o->manager, "LookupDynamicUserByUID", /* error= */ NULL, /* ret_reply= */ NULL, "u", st->st_uid) < 0;
+        /* A new dynamic user takes the ID that owns its directory, if that is free. A new dynamic group of
+         * another name gets the ID that it had before. */
+        bool same_group = uid_is_valid(o->gid) ? st->st_gid == o->gid :
+                st->st_gid == st->st_uid || (uid_is_dynamic(st->st_gid) && sandbox_identity_equal(o->identity, &s->identity));
+
+        return o->identity->dynamic && !uid_is_valid(o->uid) && uid_is_dynamic(st->st_uid) && same_group &&
+                sandbox_manager_call(o->manager, "LookupDynamicUserByUID", /* error= */ NULL, /* ret_reply= */ NULL,
+                                     "u", st->st_uid) < 0;
 }
 
 static void look_at_directory(SandboxDirectory *d, Owner *owner) {

@@ -43,7 +43,13 @@ static int hold(SandboxInspection *i, SandboxManager *m, SandboxService *s, cons
         i->run = (SandboxRun) {
                 .manager = m,
                 .service = s,
-                .request = { .command = command, .environment = request->environment, .join = request->join, .host_tools = request->host_tools },
+                .request = {
+                        .command = command,
+                        .environment = request->environment,
+                        .join = request->join,
+                        .host_tools = request->host_tools,
+                        .only_looks = true,
+                },
                 .fds = { -EBADF, -EBADF, -EBADF },
                 .classify = true,
                 .stop_on_interrupt = true,

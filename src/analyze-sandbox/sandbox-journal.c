@@ -65,7 +65,8 @@ static int add_record(sd_journal *j, const char *twin, SandboxMessages *messages
 
         if (streq_ptr(id, SD_MESSAGE_UNIT_FAILURE_RESULT_STR))
                 return 1;
-        if (streq_ptr(id, SD_MESSAGE_UNIT_PROCESS_EXIT_STR) || startswith(text, "Failed to start "))
+        if (streq_ptr(id, SD_MESSAGE_UNIT_PROCESS_EXIT_STR) || startswith(text, "Failed to start ") ||
+            (line == 0 && strstr(text, ", ignoring")))
                 return 0;
 
         const char *p = line > 0 || startswith(text, twin) ? strstr(text, ": ") : NULL;

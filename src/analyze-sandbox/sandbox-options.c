@@ -83,9 +83,10 @@ static int add_property(SandboxOptions *o, const char *text) {
 
         /* The messages leave out the value, which may be a secret. */
         const char *key = strstrip(copy);
+        size_t n = strspn(key, ALPHANUMERICAL "-_");
         if (!value || !sandbox_key_is_valid(key))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
-                                       "--property= takes KEY=VALUE, not '%s'.", SANDBOX_SAFE(key));
+                                       "--property= takes KEY=VALUE, not '%.*s%s'.", (int) n, key, key[n] ? "..." : "");
         if (strpbrk(value, NEWLINE))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "The value of -p %s= has a line break.", key);
         if (!utf8_is_valid(value))

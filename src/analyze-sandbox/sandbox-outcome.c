@@ -129,6 +129,7 @@ char* sandbox_outcome_to_string(const SandboxOutcome *o) {
 }
 
 int sandbox_log_displaced(const SandboxService *s) {
-        return log_error_errno(SYNTHETIC_ERRNO(EBUSY), "%s has been started meanwhile, so this run gave way to it. Stop the service, and what starts it, first.",
-                               s->unit.id);
+        return log_error_errno(SYNTHETIC_ERRNO(EBUSY), "%s %s, so this run gave way to it.\nStop %s with systemctl stop first.", s->unit.id,
+                               s->restarting ? "keeps restarting" : "has been started meanwhile",
+                               s->restarting ? "it" : "it, and what starts it,");
 }

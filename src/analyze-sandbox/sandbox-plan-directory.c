@@ -14,6 +14,7 @@ typedef enum Treatment {
         TREAT_KEEP,
         TREAT_BIND,
         TREAT_SCRATCH, /* An empty directory of the twin's own, shown at the service's path */
+        TREAT_TMPFS,   /* The same for one that is to last, which only the service's own user may create */
 } Treatment;
 
 /* The directories of one setting. */
@@ -26,6 +27,7 @@ typedef struct Group {
         bool system;
         bool transient;  /* The service loses them when it stops */
         bool private;    /* The manager would keep the twin's below private/ */
+        bool same_identity;
         bool may_adopt;
         bool overridden; /* The user has changed their mode or quota */
         mode_t mode;
@@ -41,6 +43,9 @@ static Treatment treat(const Group *g, const SandboxDirectory *d) {
         /* A user manager neither re-owns nor moves, and cannot bind without a user namespace. */
         if (!g->system)
                 return TREAT_KEEP;
+
+        if (!g->transient && !d->exists && !g->same_identity)
+                return TREAT_TMPFS;
 
         if (!g->transient)
                 return would_stay(g, d) || (g->may_adopt && d->line->origin == SANDBOX_FROM_FILE) ? TREAT_KEEP : TREAT_BIND;
@@ -100,13 +105,38 @@ static void add_bind(const Group *g, const SandboxDirectory *d) {
 
         /* Only root may enter private/, so cover it as the manager does. */
         if (d->is_private && !p->survey->root)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "TemporaryFileSystem", "%s/private:ro", g->type->base);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "TemporaryFileSystem", "%s/private:ro,noexec", g->type->base);
 
         sandbox_plan_add_bind(p, reason, d->read_only ? "BindReadOnlyPaths" : "BindPaths", source, p->survey->root ? d->path : source);
 
         if (!g->transient)
                 sandbox_plan_note(p, "%s is shown as it is. With these settings, the service's start would %s it.", d->path,
                                   d->is_private != g->private ? "move" : d->is_owned ? "change" : "re-own");
+}
+
+static void add_tmpfs(const Group *g, const SandboxDirectory *d) {
+        _cleanup_free_ char *path = NULL;
+        SandboxPlan *p = g->plan;
+
+        if (!sandbox_plan_check(p, sandbox_escape_value(d->path, SANDBOX_SYNTAX_NESTED, &path)))
+                return;
+
+        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "it is not this user's to create", "TemporaryFileSystem", "%s:mode=1777", path);
+        sandbox_plan_claim(p, SANDBOX_CLAIM_SERVICE_PATH, p->survey->root, d->path);
+        sandbox_plan_note(p, "%s does not exist yet, and this is not the service's user. What you put there is lost at exit.", d->path);
+}
+
+/* Has what the manager is about to create removed again, if it stays empty. */
+static void claim_new_directory(const Group *g, const SandboxDirectory *d) {
+        sandbox_plan_claim(g->plan, SANDBOX_CLAIM_NEW_DIRECTORY, /* root= */ NULL, d->path);
+
+        if (!g->private)
+                return;
+
+        _cleanup_free_ char *parent = strndup(d->private_path, strlen(d->private_path) - strlen(d->name) - 1);
+
+        sandbox_plan_claim(g->plan, SANDBOX_CLAIM_NEW_DIRECTORY, /* root= */ NULL, parent);
+        sandbox_plan_claim(g->plan, SANDBOX_CLAIM_NEW_DIRECTORY, /* root= */ NULL, d->private_path);
 }
 
 static void rewrite_group(const Group *g) {
@@ -129,6 +159,10 @@ static void rewrite_group(const Group *g) {
 
                 case TREAT_SCRATCH:
                         add_scratch(g, d);
+                        break;
+
+                case TREAT_TMPFS:
+                        add_tmpfs(g, d);
                         break;
                 }
 
@@ -199,6 +233,7 @@ static bool is_overridden(const SandboxUnit *u, const char *prefix) {
 static void plan_group(SandboxPlan *p, const SandboxDirectory *first, size_t n) {
         const SandboxService *s = p->service;
         bool overridden = is_overridden(&s->unit, first->type->key);
+        bool same_identity = sandbox_identity_equal(&p->survey->identity, &s->identity);
 
         Group g = {
                 .plan = p,
@@ -207,8 +242,8 @@ static void plan_group(SandboxPlan *p, const SandboxDirectory *first, size_t n) 
                 .n = n,
                 .system = s->unit.specifiers.scope == RUNTIME_SCOPE_SYSTEM,
                 .private = p->survey->identity.dynamic,
-                .may_adopt = p->request->may_adopt && p->stands_in && !s->from_files && !overridden &&
-                        sandbox_identity_equal(&p->survey->identity, &s->identity),
+                .same_identity = same_identity,
+                .may_adopt = p->request->may_adopt && p->stands_in && !s->from_files && !overridden && same_identity,
                 .overridden = overridden,
         };
 
@@ -218,14 +253,36 @@ static void plan_group(SandboxPlan *p, const SandboxDirectory *first, size_t n) 
         plan_mode(&g);
 
         FOREACH_ARRAY(d, first, n)
+                if (p->request->only_looks && !g.transient && !d->exists && treat(&g, d) == TREAT_KEEP)
+                        claim_new_directory(&g, d);
+
+        FOREACH_ARRAY(d, first, n)
                 if (treat(&g, d) != TREAT_KEEP) {
                         rewrite_group(&g);
                         return;
                 }
 }
 
+static void claim_configuration_directories(SandboxPlan *p) {
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+        _cleanup_free_ char *base = NULL;
+
+        if (!sandbox_plan_check(p, sandbox_unit_items(&p->service->unit, "ConfigurationDirectory", &items)) ||
+            sandbox_specifiers_resolve(&p->service->unit.specifiers, "%E", &base) < 0)
+                return;
+
+        FOREACH_ARRAY(i, items.items, items.n) {
+                _cleanup_free_ char *path = path_join(base, i->fields[0]);
+
+                sandbox_plan_claim(p, SANDBOX_CLAIM_NEW_DIRECTORY, /* root= */ NULL, path);
+        }
+}
+
 void sandbox_plan_directories(SandboxPlan *p) {
         const SandboxDirectories *all = &p->survey->directories;
+
+        if (p->request->only_looks)
+                claim_configuration_directories(p);
 
         for (size_t i = 0, n; i < all->n; i += n) {
                 for (n = 1; i + n < all->n && all->items[i + n].type == all->items[i].type; n++)

@@ -133,7 +133,8 @@ int sandbox_plan_render(const SandboxPlan *p, bool loadable, char **ret) {
                 }
 
                 FOREACH_ARRAY(e, p->entries, p->n_entries) {
-                        if (e->place != place || !sandbox_entry_is_written(e))
+                        /* A line that we replace is still the manager's to judge. */
+                        if (e->place != place || !(sandbox_entry_is_written(e) || (!loadable && e->fate == SANDBOX_REWRITTEN)))
                                 continue;
 
                         const char *value = sandbox_entry_value(e);

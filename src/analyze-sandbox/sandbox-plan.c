@@ -6,6 +6,7 @@
 #include "log.h"
 #include "memstream-util.h"
 #include "path-util.h"
+#include "sandbox-mount-rule.h"
 #include "sandbox-plan.h"
 #include "sandbox-restriction.h"
 #include "sandbox-survey.h"
@@ -72,7 +73,7 @@ static int plan_lines(SandboxPlan *p) {
                 const char *reason = l->ignored ?: reason_to_leave_out(l, p->request->commands);
 
                 if (reason && l->origin == SANDBOX_FROM_OPTION)
-                        return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "-p %s= cannot apply here: %s.", l->key, reason);
+                        return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "-p %s= cannot apply to this run (%s).", l->key, reason);
 
                 p->entries[p->n_entries++] = (SandboxEntry) {
                         .line = l,
@@ -171,6 +172,27 @@ static void plan_credentials(SandboxPlan *p) {
         }
 }
 
+/* The manager creates what is missing to mount on, and leaves it. An empty file at the place of the service's
+ * configuration must not be what remains of a trial. */
+static void plan_mount_points(SandboxPlan *p) {
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+
+        FOREACH_STRING(key, "BindPaths", "BindReadOnlyPaths", "TemporaryFileSystem")
+                SANDBOX_FOREACH_LINE(l, &p->service->unit, key)
+                        if (l->origin != SANDBOX_FROM_FILE)
+                                sandbox_plan_check(p, sandbox_line_items(&p->service->unit, l, &items));
+
+        FOREACH_ARRAY(i, items.items, items.n) {
+                _cleanup_free_ char *parent = NULL, *path = path_join(strempty(p->survey->root), sandbox_item_target(i));
+
+                if (path_extract_directory(sandbox_item_target(i), &parent) < 0 || !path_is_absolute(parent))
+                        continue;
+
+                sandbox_plan_claim(p, SANDBOX_CLAIM_MOUNT_POINT, p->survey->root, parent);
+                sandbox_plan_claim(p, SANDBOX_CLAIM_NEW_TARGET, /* root= */ NULL, path);
+        }
+}
+
 static void plan_firewall_sets(SandboxPlan *p) {
         _cleanup_(sandbox_items_done) SandboxItems items = {};
         const char *reason = "user and group entries would be removed at exit";
@@ -222,6 +244,13 @@ static void plan_supervision(SandboxPlan *p) {
         sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "Type", "%s", p->type);
         sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "RemainAfterExit", "yes");
         sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, "runs for as long as you like", "TimeoutStartSec", "infinity");
+
+        /* One that appears later is not masked, but it is read before ours. */
+        reason = "no hook of a later service.d/ drop-in";
+        FOREACH_STRING(key, "ExecStartPost", "ExecStop", "ExecStopPost")
+                sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, key, "%s", "");
+        sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "Restart", "no");
+        sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "FailureAction", "none");
 
         reason = "leaves no process behind";
         sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "TimeoutStopSec", p->request->commands == SANDBOX_RUN_OWN ? "30s" : "2s");
@@ -279,7 +308,8 @@ static int refuse_harm(const SandboxPlan *p) {
 
         if (s->running && !request->force && request->commands != SANDBOX_RUN_GIVEN)
                 return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
-                                       "%s is running, and a second copy could corrupt its data. Stop it, or use --force.", s->unit.id);
+                                       "%s is running, and a second copy could corrupt its data.\n"
+                                       "Stop it with systemctl stop, or use --force.", s->unit.id);
         if (s->running && !request->force && request->sockets)
                 return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
                                        "%s is running, and would lose connections to this command. Stop it, or use --force.", s->unit.id);
@@ -332,6 +362,7 @@ int sandbox_plan_make(SandboxPlan *p, const SandboxService *service, const Sandb
         plan_identity(p);
         sandbox_plan_directories(p);
         plan_credentials(p);
+        plan_mount_points(p);
         plan_firewall_sets(p);
         plan_environment(p);
         sandbox_plan_sockets(p);

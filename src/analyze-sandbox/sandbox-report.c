@@ -30,7 +30,7 @@ static bool is_unknown(const SandboxPlan *p, const SandboxEntry *e) {
 
 /* What the manager said goes before what we expect it to do. */
 static SandboxFate shown_fate(const SandboxEntry *e) {
-        return e->line && e->line->complaint && e->fate == SANDBOX_CARRIED ? SANDBOX_IGNORED : e->fate;
+        return e->line && e->line->complaint && IN_SET(e->fate, SANDBOX_CARRIED, SANDBOX_REWRITTEN) ? SANDBOX_IGNORED : e->fate;
 }
 
 static const char* shown_reason(const SandboxEntry *e) {
@@ -73,8 +73,9 @@ void sandbox_report_summary(const SandboxPlan *p) {
                         add_item(&left_out, e->key, /* value= */ NULL);
                 else if (e->fate == SANDBOX_REWRITTEN)
                         add_item(&rewritten, e->key, /* value= */ NULL);
-                else if (e->fate == SANDBOX_ADDED && IN_SET(e->place, SANDBOX_IN_DEFAULTS, SANDBOX_IN_SERVICE) && !streq(e->key, "Environment"))
-                        add_item(&added, e->key, STR_IN_SET(e->key, "User", "Slice") ? e->value : NULL);
+                else if (e->fate == SANDBOX_ADDED && STR_IN_SET(e->key, "User", "Slice", "Sockets"))
+                        /* The others do the work of a rewritten line or of an option. */
+                        add_item(&added, e->key, e->value);
 
                 n_applied += IN_SET(shown_fate(e), SANDBOX_CARRIED, SANDBOX_REWRITTEN) && !is_unknown(p, e);
         }

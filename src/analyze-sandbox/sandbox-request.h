@@ -22,5 +22,6 @@ typedef struct SandboxRequest {
         bool join;
         bool host_tools;
         bool gated;                /* Hold each command back until we have attached to it */
+        bool only_looks;           /* Nothing will run, so nothing is to stay */
         bool may_adopt;            /* The manager may re-own directories, as at the service's next start */
 } SandboxRequest;

@@ -13,6 +13,9 @@
 /* The manager's default for TimeoutStartSec=, in units of the default settling time. */
 #define READINESS_PATIENCE 45U
 
+#define FIRST_WAIT_USEC (5 * USEC_PER_MSEC)
+#define WAITS_MAX 10U
+
 static const int handled_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTSTP };
 static const int blocked_signals[] = { SIGCHLD, SIGWINCH, SIGTTIN, SIGPIPE };
 
@@ -118,7 +121,7 @@ static int open_event_loop(SandboxRun *run) {
         return 0;
 }
 
-static int start_once(SandboxRun *run) {
+static int start_once(SandboxRun *run, bool may_retry) {
         int r;
 
         r = sandbox_survey_take(&run->survey, run->manager, run->service, &run->request);
@@ -135,9 +138,9 @@ static int start_once(SandboxRun *run) {
         if (r >= 0 && run->on_trace)
                 r = sandbox_tracer_new(&run->twin, run->event, run->on_trace, run->userdata, &run->tracer);
         if (r >= 0)
-                r = run->request.term ? sandbox_stdio_open_pty(&run->stdio) : sandbox_stdio_open_plain(&run->stdio, run->event, run->fds);
+                r = run->request.term ? sandbox_stdio_open_pty(&run->stdio) : sandbox_stdio_open_plain(&run->stdio, run->event, run->fds, run->relay_output);
         if (r >= 0)
-                r = sandbox_twin_start(&run->twin, run->stdio.fds);
+                r = sandbox_twin_start(&run->twin, run->stdio.fds, may_retry);
         if (r < 0)
                 return r;
 
@@ -155,8 +158,17 @@ int sandbox_run_start(SandboxRun *run) {
         if (r < 0)
                 return log_error_errno(r, "Failed to set up the event loop: %m");
 
-        while ((r = start_once(run)) == -ENOEXEC) {
+        for (unsigned n_waits = 0;; ) {
+                r = start_once(run, n_waits < WAITS_MAX);
+                if (r != -ENOEXEC && (r != -EAGAIN || n_waits == WAITS_MAX))
+                        return r;
+
                 forget_twin(run);
+
+                if (r == -EAGAIN) {
+                        (void) usleep(FIRST_WAIT_USEC << n_waits++);
+                        continue;
+                }
 
                 r = sandbox_check_lines(run->manager, run->service, &run->request);
                 if (r < 0)
@@ -165,8 +177,6 @@ int sandbox_run_start(SandboxRun *run) {
                         return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC),
                                                "The manager rejects this combination of settings. journalctl -e has its reason.");
         }
-
-        return r;
 }
 
 static int on_settled(sd_event_source *source, uint64_t usec, void *userdata) {

@@ -15,6 +15,7 @@ typedef struct SandboxRun {
         SandboxService *service;
         SandboxRequest request;
         int fds[3];                /* Unless it runs on a terminal. Negative for /dev/null. */
+        bool relay_output;         /* Through pipes, whatever those are */
         bool summarize;
         bool classify;
         bool ignore_interrupt;     /* Ctrl-C is meant for a debugger */

@@ -166,7 +166,7 @@ static int enter(SandboxManager *m, SandboxService *s, const SandboxOptions *o, 
                 return report_end(&run, o);
 
         sandbox_run_done(&run);
-        log_notice("The sandbox has no shell that can run, so this is the host's, as with --host-tools.");
+        log_notice("No shell can run in this sandbox, so this is the host's (--host-tools).");
 
         SandboxRequest again = *request;
         again.host_tools = true;

@@ -152,11 +152,17 @@ int sandbox_specifiers_pin(const SandboxSpecifiers *s, const char *value, Sandbo
                 return -ENOMEM;
 
         for (const char *p = value; *p; p++) {
+                /* C escapes are resolved first, so they can make a specifier too. */
+                const char *letter = *p == '%' ? p + 1 :
+                        syntax == SANDBOX_SYNTAX_C_WORDS ? startswith(p, "\\x25") ?: startswith(p, "\\045") : NULL;
+
                 if (syntax == SANDBOX_SYNTAX_PLAIN)
                         fputc(*p, f);
 
-                else if (*p == '%' && (p[1] == '%' || ascii_isalpha(p[1]))) {
-                        r = put_specifier(f, s, *++p, syntax, quote);
+                else if (letter && (*letter == '%' || ascii_isalpha(*letter))) {
+                        p = letter;
+
+                        r = put_specifier(f, s, *letter, syntax, quote);
                         if (r < 0)
                                 return r;
 

@@ -38,7 +38,7 @@ static void relay_output(SandboxRelay *relay) {
         if (n < 0 && ERRNO_IS_TRANSIENT(errno))
                 return;
 
-        if (n <= 0 || loop_write(relay->terminal_fd, buffer, n) < 0)
+        if (n <= 0 || (relay->our_fd >= 0 && loop_write(relay->our_fd, buffer, n) < 0))
                 relay_close(relay);
 }
 
@@ -69,9 +69,10 @@ static int on_input(sd_event_source *source, int fd, uint32_t revents, void *use
         return 0;
 }
 
-static int open_relay(SandboxStdio *s, sd_event *event, int stream, int terminal_fd) {
+static int open_relay(SandboxStdio *s, sd_event *event, int stream, int our_fd) {
         SandboxRelay *relay = s->relays + stream;
         bool input = stream == STDIN_FILENO;
+        struct stat st;
         int fds[2], r;
 
         if (pipe2(fds, O_CLOEXEC) < 0)
@@ -79,7 +80,12 @@ static int open_relay(SandboxStdio *s, sd_event *event, int stream, int terminal
 
         s->fds[stream] = fds[!input];
         relay->pipe_fd = fds[input];
-        relay->terminal_fd = terminal_fd;
+        relay->our_fd = our_fd;
+
+        if (fstat(relay->pipe_fd, &st) < 0)
+                return -errno;
+
+        relay->inode = st.st_ino;
 
         /* So that the command can open /dev/stderr and its like. Nobody else has a path to the pipe. */
         (void) fchmod(relay->pipe_fd, input ? 0444 : 0222);
@@ -91,7 +97,7 @@ static int open_relay(SandboxStdio *s, sd_event *event, int stream, int terminal
         if (!input)
                 return sd_event_add_io(event, &relay->source, relay->pipe_fd, EPOLLIN, on_output, relay);
 
-        r = sd_event_add_io(event, &relay->source, terminal_fd, EPOLLIN, on_input, s);
+        r = sd_event_add_io(event, &relay->source, our_fd, EPOLLIN, on_input, s);
         if (r >= 0)
                 r = sd_event_source_set_enabled(relay->source, SD_EVENT_OFF);
         if (r >= 0)
@@ -101,13 +107,13 @@ static int open_relay(SandboxStdio *s, sd_event *event, int stream, int terminal
         return r;
 }
 
-static bool is_same_terminal(int a, int b) {
+static bool is_same_file(int a, int b) {
         struct stat x, y;
 
-        return fstat(a, &x) >= 0 && fstat(b, &y) >= 0 && S_ISCHR(x.st_mode) && S_ISCHR(y.st_mode) && x.st_rdev == y.st_rdev;
+        return fstat(a, &x) >= 0 && fstat(b, &y) >= 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
-int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[static 3]) {
+int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[static 3], bool always_relay) {
         int r;
 
         assert(s);
@@ -115,11 +121,11 @@ int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[sta
         stdio_init(s);
 
         for (int i = 0; i < 3; i++) {
-                if (fds[i] < 0)
-                        r = s->fds[i] = RET_NERRNO(open("/dev/null", O_RDWR|O_CLOEXEC|O_NOCTTY));
-                else if (!isatty_safe(fds[i]))
-                        r = s->fds[i] = RET_NERRNO(fcntl(fds[i], F_DUPFD_CLOEXEC, 3));
-                else if (i == STDERR_FILENO && is_same_terminal(fds[STDOUT_FILENO], fds[i]))
+                bool relay = (always_relay && i != STDIN_FILENO) || (fds[i] >= 0 && isatty_safe(fds[i]));
+
+                if (!relay)
+                        r = s->fds[i] = RET_NERRNO(fds[i] < 0 ? open("/dev/null", O_RDWR|O_CLOEXEC|O_NOCTTY) : fcntl(fds[i], F_DUPFD_CLOEXEC, 3));
+                else if (i == STDERR_FILENO && is_same_file(fds[STDOUT_FILENO], fds[i]))
                         /* One pipe keeps the two in order. */
                         r = s->fds[i] = RET_NERRNO(fcntl(s->fds[STDOUT_FILENO], F_DUPFD_CLOEXEC, 3));
                 else

@@ -10,7 +10,8 @@
 typedef struct SandboxRelay {
         sd_event_source *source;
         int pipe_fd;     /* Our end */
-        int terminal_fd;
+        int our_fd;      /* Negative to discard the output */
+        ino_t inode;     /* Of the pipe */
 } SandboxRelay;
 
 /* The twin's standard streams. The caller's terminal is never among them: the manager would give it to the
@@ -33,7 +34,7 @@ typedef struct SandboxStdio {
 void sandbox_stdio_done(SandboxStdio *s);
 
 /* These log their failures. In the first, a negative descriptor stands for /dev/null. */
-int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[static 3]);
+int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[static 3], bool always_relay);
 int sandbox_stdio_open_pty(SandboxStdio *s);
 
 /* Passes on the output that is waiting in pipes. */

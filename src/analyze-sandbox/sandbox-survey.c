@@ -58,26 +58,47 @@ static bool image_may_be_written(const char *path) {
         return true;
 }
 
-static bool options_say_read_only(const char *options) {
-        for (const char *p = strempty(options); *p; p += strspn(p, ",:")) {
-                size_t n = strcspn(p, ",:");
+/* Takes "OPTIONS" or "PARTITION:OPTIONS:...". Every partition that is named must be read-only, root among them. */
+static bool options_say_read_only(char * const *fields) {
+        size_t n = strv_length(fields);
+        bool has_root = n == 1;
 
-                if (n == STRLEN("ro") && startswith(p, "ro"))
-                        return true;
-                p += n;
+        for (size_t i = n > 1; i < n; i += 2) {
+                _cleanup_strv_free_ char **options = strv_split(fields[i], ",");
+
+                if (!strv_contains(options, "ro") || strv_contains(options, "rw"))
+                        return false;
+
+                has_root = has_root || streq(fields[i - 1], "root");
         }
 
-        return false;
+        return has_root;
+}
+
+static int root_image_is_read_only(const SandboxUnit *u) {
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+        _cleanup_strv_free_ char **fields = NULL;
+
+        if (sandbox_unit_last(u, "RootHash") || sandbox_unit_switch(u, "RootEphemeral"))
+                return true;
+
+        int r = sandbox_unit_items(u, "RootImageOptions", &items);
+
+        FOREACH_ARRAY(i, items.items, items.n)
+                if (r >= 0)
+                        r = strv_extend_many(&fields, i->fields[1] ? i->fields[0] : "root", i->fields[1] ?: i->fields[0]);
+
+        return r < 0 ? r : options_say_read_only(fields);
 }
 
 static int find_writable_image(const SandboxUnit *u, const SandboxLine **ret) {
         _cleanup_(sandbox_items_done) SandboxItems items = {};
         int r;
 
-        const SandboxLine *options = sandbox_unit_last(u, "RootImageOptions");
-
-        if (!sandbox_unit_last(u, "RootHash") && !sandbox_unit_switch(u, "RootEphemeral") &&
-            !options_say_read_only(options ? options->value : NULL))
+        r = root_image_is_read_only(u);
+        if (r < 0)
+                return r;
+        if (r == 0)
                 FOREACH_STRING(key, "RootImage", "RootMStack") {
                         const SandboxLine *l = sandbox_unit_last(u, key);
 
@@ -95,7 +116,7 @@ static int find_writable_image(const SandboxUnit *u, const SandboxLine **ret) {
         FOREACH_ARRAY(i, items.items, items.n) {
                 size_t n = strv_length(i->fields);
 
-                if (i->unresolved || (image_may_be_written(i->fields[0]) && !(n > 2 && options_say_read_only(i->fields[n - 1]))))
+                if (i->unresolved || (image_may_be_written(i->fields[0]) && !(n > 2 && options_say_read_only(i->fields + 2))))
                         *ret = i->line;
         }
 

@@ -75,11 +75,9 @@ static void put_escaped(FILE *f, char c, SandboxSyntax syntax) {
 
         if (c == '%')
                 fputs("%%", f);
-        else if (syntax == SANDBOX_SYNTAX_WHOLE)
-                fputc(c, f);
         else if (syntax == SANDBOX_SYNTAX_C_WORDS && ((unsigned char) c <= ' ' || (unsigned char) c >= 0x7f || strchr("\\\"';", c)))
                 fprintf(f, "\\x%02x", (unsigned char) c);
-        else if (c == '\\' || (c == ':' && splits_at_colon))
+        else if ((c == '\\' && syntax != SANDBOX_SYNTAX_WHOLE) || (c == ':' && splits_at_colon))
                 fprintf(f, "%s%c", syntax == SANDBOX_SYNTAX_NESTED ? "\\\\\\" : "\\", c);
         else if (sandbox_syntax_has_quotes(syntax) && strchr(" \t'\"", c))
                 /* Releases differ on what a backslash does to these, but agree on quotes. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <sys/statvfs.h>
+
 #include "alloc-util.h"
 #include "bus-error.h"
 #include "bus-locator.h"
@@ -102,8 +104,9 @@ static void start_requirements(SandboxTwin *t) {
                         log_warning("Failed to start %s, which the service requires, ignoring.", *unit);
 }
 
-int sandbox_twin_start(SandboxTwin *t, const int stdio_fds[static 3]) {
+int sandbox_twin_start(SandboxTwin *t, const int stdio_fds[static 3], bool may_retry) {
         _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+        struct statvfs vfs;
         int r;
 
         assert(t);
@@ -119,8 +122,12 @@ int sandbox_twin_start(SandboxTwin *t, const int stdio_fds[static 3]) {
                                     t->plan->stands_in ? "ignore-requirements" : "fail", stdio_fds, &error);
         if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.BadUnitSetting"))
                 return -ENOEXEC;
+        if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.TransactionIsDestructive") && may_retry)
+                return -EAGAIN;
+        if (r == -ENOENT && statvfs(t->manager->runtime_directory, &vfs) >= 0 && (vfs.f_bavail < 4 || (vfs.f_files > 0 && vfs.f_favail < 4)))
+                return log_error_errno(ENOSPC, "The manager failed to create a unit in %s/: %m", t->manager->runtime_directory);
         if (r < 0)
-                return log_error_errno(r == -ENOEXEC ? -EIO : r, "Failed to start the sandbox: %s", bus_error_message(&error, r));
+                return log_error_errno(SYNTHETIC_ERRNO(EIO), "Failed to start the sandbox: %s", bus_error_message(&error, r));
 
         return 0;
 }

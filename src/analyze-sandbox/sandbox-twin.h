@@ -23,9 +23,10 @@ typedef struct SandboxTwin {
 /* Ends it, and removes all traces. */
 void sandbox_twin_done(SandboxTwin *t);
 
-/* These log their failures, but for -ENOEXEC from the second, which says that the manager rejects a line. */
+/* These log their failures, but for two of the second: -ENOEXEC says that the manager rejects a line, and
+ * -EAGAIN that a unit we need is being stopped, which is not for us to cancel. */
 int sandbox_twin_prepare(SandboxTwin *t, SandboxManager *m, const SandboxPlan *plan);
-int sandbox_twin_start(SandboxTwin *t, const int stdio_fds[static 3]);
+int sandbox_twin_start(SandboxTwin *t, const int stdio_fds[static 3], bool may_retry);
 
 /* Catches up after the manager has re-executed. */
 int sandbox_twin_sync(SandboxTwin *t);

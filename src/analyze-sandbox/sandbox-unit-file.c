@@ -45,8 +45,9 @@ static int add_ignored(Reader *reader, unsigned number, const char *key, const c
 
 typedef struct LogicalLine {
         unsigned begin;
-        char first, last; /* Characters that are not white space */
+        char first;       /* That is not white space */
         bool invalid_utf8;
+        long end;         /* Offset in the file */
 } LogicalLine;
 
 /* Returns 0 at the end of the file. */
@@ -92,16 +93,16 @@ static int follow_line(Reader *reader, LogicalLine *ret) {
                         l.first = p[0];
                 }
 
-                l.last = p[strlen(p) - 1];
                 l.invalid_utf8 |= !utf8_is_valid(p);
         }
 
+        l.end = ftell(reader->follower);
         *ret = l;
         return l.begin > 0;
 }
 
-/* Follows up to the assignment that ends on the given line, or else to the first broken line or the end. */
-static int follow_until(Reader *reader, unsigned end, LogicalLine *ret) {
+/* Follows up to the assignment that ends on the given line, or up to an offset. */
+static int follow_until(Reader *reader, unsigned end, long offset, LogicalLine *ret) {
         LogicalLine l = {};
         int r;
 
@@ -112,7 +113,7 @@ static int follow_until(Reader *reader, unsigned end, LogicalLine *ret) {
 
                 /* config_parse() counts one more line if the file ends within a continuation. */
                 bool reached = reader->line >= end || (reader->line + 1 == end && feof(reader->follower));
-                if (r == 0 || reached || l.invalid_utf8 || (l.first == '[' && l.last != ']'))
+                if (r == 0 || reached || l.end >= offset)
                         break;
 
                 if (l.first != '[' && !strchr(COMMENTS, l.first)) {
@@ -130,7 +131,7 @@ static int add_assignment(Reader *reader, unsigned end, const char *section, con
         LogicalLine l;
         int r;
 
-        r = follow_until(reader, end, &l);
+        r = follow_until(reader, end, LONG_MAX, &l);
         if (r < 0)
                 return r;
 
@@ -183,7 +184,7 @@ static int lookup_any(
         return 1;
 }
 
-static int finish_file(Reader *reader, SandboxFileKind kind, int parse_error) {
+static int finish_file(Reader *reader, SandboxFileKind kind, int parse_error, long offset) {
         LogicalLine l = {};
         int r;
 
@@ -199,7 +200,7 @@ static int finish_file(Reader *reader, SandboxFileKind kind, int parse_error) {
                                        SANDBOX_SAFE(reader->path), r > 0 ? l.begin : reader->line + 1);
         }
 
-        r = follow_until(reader, UINT_MAX, &l);
+        r = follow_until(reader, UINT_MAX, parse_error < 0 ? offset : LONG_MAX, &l);
         if (r < 0 || parse_error >= 0)
                 return r;
 
@@ -258,7 +259,7 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
         if (reader.refused)
                 return r;
 
-        r = finish_file(&reader, kind, r);
+        r = finish_file(&reader, kind, r, ftell(f));
         if (r < 0 || kind != SANDBOX_FILE_GIVEN || memmem(text, size, "[Service]", STRLEN("[Service]")))
                 return r;
 
