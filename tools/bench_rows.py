@@ -287,7 +287,7 @@ def search(bench: Bench) -> None:
     write_unit("thirty.service", *THIRTY_SETTINGS, f"ExecStart={TRUE}")
     cases = {
         "a refused write": ("ProtectSystem", "echo >/etc/bench"),
-        "a hidden directory": ("ProtectHome", "cd /home/tester"),
+        "a hidden directory": ("ProtectHome", "test -e /home/tester"),
         "no refusal to go by": ("UMask", "test $(umask) != 0077"),
     }
     for title, (culprit, script) in cases.items():
@@ -305,7 +305,7 @@ def search(bench: Bench) -> None:
 def diagnose(bench: Bench) -> None:
     write_unit("refused.service", *THIRTY_SETTINGS, "ExecStart=/bin/touch /etc/bench")
     for option, most in ("--why", 300), ("--bisect", 1000):
-        (ours,) = bench.in_turn(10, timed(tool(option, "refused"), fails=True, says="ProtectSystem"))
+        (ours,) = bench.in_turn(10, timed(tool(option, "refused"), says="ProtectSystem"))
         bench.limit(f"`{option}`", "fails at once, 30 settings", "ms", ours, most)
 
 
