@@ -309,7 +309,8 @@
           causes it.</para>
 
           <para>This option and <option>--explain=</option> set up the real sandbox and look at it from
-          outside. No program runs in it.</para></listitem>
+          outside. No program runs in it, and directories that the manager creates for it are removed
+          again.</para></listitem>
         </varlistentry>
 
         <varlistentry>
@@ -463,7 +464,8 @@
       <para>The state, cache and log directories are the service's own, and are created if they are missing.
       Where the twin's start would make the manager change their owner or mode or move them, as after
       <option>-p User=root</option>, they are bind-mounted as they are instead. Files that the command
-      creates there belong to the user that it runs as.</para>
+      creates there belong to the user that it runs as. For another user than the service's, one that is
+      missing is replaced by a temporary file system.</para>
 
       <para>The runtime directory of a running service is bind-mounted, and outlives the twin. If the service
       stops or restarts meanwhile, the twin loses that mount. For a stopped service the twin gets an empty
@@ -982,7 +984,9 @@ It works with this drop-in (systemctl edit app.service):
 
       <programlisting># sandbox-shell -q --exec-start --strace='-e trace=socket' app
 …
-socket(AF_NETLINK, SOCK_RAW|SOCK_CLOEXEC, NETLINK_ROUTE) = -1 EAFNOSUPPORT …</programlisting>
+socket(AF_NETLINK, SOCK_RAW|SOCK_CLOEXEC, NETLINK_ROUTE) = -1 EAFNOSUPPORT …
+…
++++ exited with 1 +++</programlisting>
     </example>
 
     <example>
