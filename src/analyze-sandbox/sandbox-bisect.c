@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "af-list.h"
 #include "alloc-util.h"
@@ -13,6 +14,7 @@
 #include "strv.h"
 
 #define EVIDENCE_ROUNDS_MAX 24U
+#define PROGRESS_WIDTH 60U
 
 /* Where only the search speaks for a line, a command that fails at random must be unlikely to pass. */
 #define CONFIRMATIONS 3U
@@ -28,6 +30,7 @@ typedef struct Search {
         const SandboxUnit *unit;
         Step *steps;
         size_t n_steps;
+        bool is_weak; /* Nothing but the runs speaks for some step */
 } Search;
 
 static void search_done(Search *s) {
@@ -72,12 +75,13 @@ static int try_lines(Search *s, char * const *lines, SandboxDiagnosis *d) {
                 return r;
 
         size_t n = strv_length(lines);
-        _cleanup_free_ char *joined = n <= 3 ? strv_join(lines, " ") : NULL;
+        _cleanup_free_ char *joined = strv_join(lines, " ");
 
-        if (joined)
-                log_info("  Run %u %s, with %s", s->trial->n_runs, r > 0 ? "works" : "fails", n > 0 ? SANDBOX_SAFE(joined) : "no change");
+        if (joined && strlen(joined) <= PROGRESS_WIDTH)
+                log_info("  Run %u %s with %s", s->trial->n_runs, r > 0 ? "works" : "fails",
+                         n > 0 ? SANDBOX_SAFE(joined) : "the service's own settings");
         else
-                log_info("  Run %u %s, with %zu lines added", s->trial->n_runs, r > 0 ? "works" : "fails", n);
+                log_info("  Run %u %s with %zu lines added", s->trial->n_runs, r > 0 ? "works" : "fails", n);
 
         return r;
 }
@@ -135,6 +139,9 @@ static int follow_evidence(Search *s, SandboxDiagnosis *d) {
         for (unsigned i = 0; i < EVIDENCE_ROUNDS_MAX && d->verdict == SANDBOX_VERDICT_SETTINGS && d->finding.fix && !has_fix(s, &d->finding); i++) {
                 /* A limit that is raised once more is the same step. */
                 int r = 0;
+
+                s->is_weak = s->is_weak || d->is_weak;
+
                 if (d->finding.n_culprits == 0 && s->n_steps > 0)
                         sandbox_finding_merge(&s->steps[s->n_steps - 1].finding, &d->finding);
                 else
@@ -290,7 +297,7 @@ static int narrow(Search *s, size_t broad, const SandboxDiagnosis *d) {
                 return narrow_mask(s, broad, l);
 
         FOREACH_ARRAY(f, d->suspects, d->n_suspects)
-                if (r >= 0 && f->fix && blames_key(f, sandbox_setting_name(l->key)))
+                if (r >= 0 && f->fix && !f->insufficient && blames_key(f, sandbox_setting_name(l->key)))
                         r = add_copy(s, f);
 
         if (r >= 0)
@@ -350,22 +357,48 @@ static int confirm(Search *s, unsigned n_with, unsigned n_without) {
         return 1;
 }
 
-static int conclude(Search *s, SandboxDiagnosis *d, bool in_setup, bool by_search) {
+/* A file that the command was seen to be refused, and that a loosened run has since written. */
+static const char* find_written(const Search *s) {
+        FOREACH_ARRAY(step, s->steps, s->n_steps) {
+                const SandboxFinding *f = &step->finding;
+                struct stat st;
+
+                if (step->on && f->unwritten && lstat(f->unwritten, &st) >= 0 &&
+                    (st.st_mtim.tv_sec != f->modified.tv_sec || st.st_mtim.tv_nsec != f->modified.tv_nsec))
+                        return f->unwritten;
+        }
+
+        return NULL;
+}
+
+static int conclude(Search *s, SandboxDiagnosis *d, bool in_setup) {
         /* A set-up is not flaky, and the command has not run without the fix. */
-        int r = by_search ? confirm(s, CONFIRMATIONS, CONFIRMATIONS) : in_setup ? 1 : confirm(s, 0, 1);
+        int r = s->is_weak ? confirm(s, CONFIRMATIONS, CONFIRMATIONS) : in_setup ? 1 : confirm(s, 0, 1);
         if (r < 0)
                 return r;
+
+        const char *written = r == 0 && !s->is_weak ? find_written(s) : NULL;
 
         sandbox_diagnosis_done(d);
         d->in_setup = in_setup;
 
-        if (r == 0) {
-                sandbox_finding_say(&d->finding, "The command both failed and worked with the same settings. It is flaky, or a run has changed what it depends on.");
+        if (r == 0 && !written) {
+                sandbox_finding_say(&d->finding, "The command both failed and worked with the same settings. "
+                                    "It is flaky, or a run has changed what it depends on.");
+
+                FOREACH_ARRAY(step, s->steps, s->is_weak ? 0 : s->n_steps)
+                        if (step->on)
+                                sandbox_diagnosis_suspect(d, &step->finding);
                 return 0;
         }
 
         d->verdict = SANDBOX_VERDICT_SETTINGS;
-        return combine(s, &d->finding) ?: 1;
+
+        r = combine(s, &d->finding);
+        if (written)
+                sandbox_finding_say(&d->finding, "A loosened run has written %s, so for now the command gets by without the fix.", written);
+
+        return r < 0 ? r : 1;
 }
 
 /* No loosening has made it work. The diagnosis is that of the last run that was watched. */
@@ -373,27 +406,28 @@ static int give_up(Search *s, SandboxDiagnosis *d, bool in_setup) {
         _cleanup_(sandbox_finding_done) SandboxFinding f = { .unit = s->unit };
         bool stands = d->verdict == SANDBOX_VERDICT_SETTINGS && (d->in_setup || !d->finding.fix);
 
-        if (stands || (in_setup && s->n_steps > 0 && s->steps[0].finding.n_culprits > 0 && !d->in_setup)) {
+        /* The first run stopped at a line, whatever else is wrong beyond it. */
+        bool blocked = s->n_steps > 0 && s->steps[0].on && s->steps[0].finding.n_culprits > 0 &&
+                (in_setup ? !d->in_setup : s->steps[0].finding.insufficient && !s->is_weak);
+
+        if (stands || blocked) {
                 int r = combine(s, &f);
                 if (r < 0)
                         return r;
 
                 if (!stands)
-                        sandbox_finding_say(&f, "Once it can be set up, it fails in another way:");
+                        sandbox_finding_say(&f, "With the fix, it still fails:");
 
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
                 sandbox_finding_merge(&f, &d->finding);
         } else {
-                /* The refusals were real, but it takes more than lifting them. */
-                FOREACH_ARRAY(step, s->steps, s->n_steps)
-                        if (step->on)
-                                STRV_FOREACH(line, step->finding.evidence)
-                                        sandbox_finding_say(&f, "%s", *line);
-
                 STRV_FOREACH(line, d->finding.evidence)
                         sandbox_finding_say(&f, "%s", *line);
-                if (d->finding.advice)
-                        sandbox_finding_advise(&f, "%s", d->finding.advice);
+                f.advice = TAKE_PTR(d->finding.advice);
+
+                FOREACH_ARRAY(step, s->steps, s->n_steps)
+                        if (step->on && step->finding.evidence)
+                                sandbox_finding_say(&f, "Allowing this did not help: %s", step->finding.evidence[0]);
 
                 if (!d->in_setup) {
                         sandbox_finding_say(&f, "It also fails with every restriction lifted that can be.");
@@ -416,7 +450,7 @@ int sandbox_bisect(SandboxTrial *t, SandboxDiagnosis *d) {
         if (r > 0) {
                 /* The last step was needed, since it failed before that. */
                 r = s.n_steps > 1 ? minimize(&s, 0, s.n_steps - 1, /* may_need_none= */ true) : 0;
-                return r < 0 ? r : conclude(&s, d, in_setup, /* by_search= */ false);
+                return r < 0 ? r : conclude(&s, d, in_setup);
         }
         if (r < 0)
                 return r;
@@ -426,8 +460,9 @@ int sandbox_bisect(SandboxTrial *t, SandboxDiagnosis *d) {
         /* No setting that we could lift brings back a missing user or file. */
         if (!d->in_setup || d->verdict == SANDBOX_VERDICT_UNKNOWN || d->finding.fix) {
                 r = search_settings(&s, d);
+                s.is_weak = s.is_weak || r > 0;
                 if (r != 0)
-                        return r < 0 ? r : conclude(&s, d, in_setup, /* by_search= */ true);
+                        return r < 0 ? r : conclude(&s, d, in_setup);
         }
 
         set_steps(&s, n_evident, s.n_steps, false);

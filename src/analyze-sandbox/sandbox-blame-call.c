@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
@@ -42,12 +43,29 @@ void sandbox_describe_refusal(const SandboxRefusal *refusal, SandboxFinding *f) 
         else if (refusal->type->kind == SANDBOX_CALL_ADDRESS && !object)
                 object = address = sandbox_address_to_string(refusal);
 
+        if (refusal->kind == SANDBOX_RAN_SET_ID)
+                return;
+
         bool failed = refusal->kind == SANDBOX_CALL_FAILED && refusal->error != EINPROGRESS;
 
         sandbox_finding_say(f, "%s %s %s(%s%s%s)%s%s", program,
-                            failed ? "was refused" : refusal->kind == SANDBOX_CALL_KILLED ? "was killed with SIGSYS for" : "called",
+                            refusal->kind == SANDBOX_CALL_KILLED ? "was killed with SIGSYS for" : !failed ? "called" :
+                            IN_SET(refusal->error, EPERM, EACCES, EROFS, ENOSYS, EAFNOSUPPORT) ? "was refused" : "failed in",
                             refusal->name, strempty(object), refusal->second_path ? ", " : "", strempty(refusal->second_path),
                             failed ? ": " : ".", failed ? STRERROR(refusal->error) : "");
+}
+
+static void fix_limit(SandboxFinding *f, const char *key, uint64_t limit, const char *hard) {
+        const char *suffix = "";
+
+        if (STR_IN_SET(key, "LimitAS", "LimitDATA", "LimitFSIZE", "LimitMEMLOCK", "LimitSTACK", "MemoryMax"))
+                FOREACH_STRING(larger, "K", "M", "G")
+                        if (limit > 0 && limit % 1024 == 0) {
+                                limit /= 1024;
+                                suffix = larger;
+                        }
+
+        sandbox_finding_fix(f, "%s=%" PRIu64 "%s%s", key, limit, suffix, strempty(hard));
 }
 
 bool sandbox_blame_limit(const char *key, SandboxFinding *f) {
@@ -76,15 +94,50 @@ bool sandbox_blame_limit(const char *key, SandboxFinding *f) {
         if (hard && parse_size(hard + 1, 1024, &hard_limit) >= 0 && hard_limit <= limit)
                 hard = NULL;
 
-        bool megabytes = limit % (UINT64_C(1) << 20) == 0 && !STR_IN_SET(key, "LimitNOFILE", "LimitNPROC", "TasksMax");
+        fix_limit(f, key, limit, hard);
+        return true;
+}
 
-        sandbox_finding_fix(f, "%s=%" PRIu64 "%s%s", key, megabytes ? limit >> 20 : limit, megabytes ? "M" : "", strempty(hard));
+static const char* limit_key(const SandboxRefusal *refusal) {
+        static const char* const table[] = {
+                [RLIMIT_CPU] = "LimitCPU", [RLIMIT_FSIZE] = "LimitFSIZE", [RLIMIT_DATA] = "LimitDATA",
+                [RLIMIT_STACK] = "LimitSTACK", [RLIMIT_CORE] = "LimitCORE", [RLIMIT_NPROC] = "LimitNPROC",
+                [RLIMIT_NOFILE] = "LimitNOFILE", [RLIMIT_MEMLOCK] = "LimitMEMLOCK", [RLIMIT_AS] = "LimitAS",
+                [RLIMIT_SIGPENDING] = "LimitSIGPENDING", [RLIMIT_MSGQUEUE] = "LimitMSGQUEUE", [RLIMIT_RTPRIO] = "LimitRTPRIO",
+        };
+        unsigned resource = refusal->call.args[refusal->type->path];
+
+        return resource < ELEMENTSOF(table) ? table[resource] : NULL;
+}
+
+/* It asked for more than its hard limit. Saying so in the unit is better than giving it the capability. */
+static bool blame_raised_limit(const SandboxRefusal *refusal, SandboxFinding *f) {
+        const char *key = limit_key(refusal);
+        const SandboxLine *l = key ? sandbox_unit_last(f->unit, key) : NULL;
+
+        if (!l) {
+                if (key)
+                        sandbox_finding_advise(f, "It asked for more than the default limit. %s= raises that.", key);
+                return false;
+        }
+
+        sandbox_finding_blame(f, l);
+        if (l->origin != SANDBOX_FROM_TRIAL)
+                sandbox_finding_say(f, "It asked for more than the limit %s=%s.", key, l->written);
+
+        if (refusal->limit == UINT64_MAX)
+                sandbox_finding_fix(f, "%s=infinity", key);
+        else
+                fix_limit(f, key, refusal->limit, /* hard= */ NULL);
+
         return true;
 }
 
 static bool blame_limits(const SandboxRefusal *refusal, SandboxFinding *f) {
         int error = refusal->error;
 
+        if (error == EPERM && refusal->type->kind == SANDBOX_CALL_LIMIT)
+                return blame_raised_limit(refusal, f);
         if (error == EMFILE)
                 return sandbox_blame_limit("LimitNOFILE", f);
         if (error == EFBIG)
@@ -233,7 +286,11 @@ static bool blame_restriction(const SandboxRefusal *refusal, SandboxFinding *f) 
                         return blame_namespaces(refusal, l, f);
 
                 if (arguments_are_refused(i->key, refusal)) {
-                        sandbox_finding_say(f, "%s= refuses %s%s.", i->key, refusal->name, refusal->error == ENOSYS ? " altogether" : " of this kind");
+                        sandbox_finding_say(f, "%s= refuses %s.", i->key,
+                                            refusal->error == ENOSYS ? "that call altogether, as it cannot read the arguments" :
+                                            streq(i->key, "MemoryDenyWriteExecute") ? "to make memory executable that is or was writable" :
+                                            streq(i->key, "RestrictSUIDSGID") ? "to set a set-ID bit" :
+                                            streq(i->key, "RestrictRealtime") ? "realtime scheduling" : "that call");
                         return sandbox_finding_lift(f, i->key);
                 }
         }
@@ -241,21 +298,17 @@ static bool blame_restriction(const SandboxRefusal *refusal, SandboxFinding *f) 
         return false;
 }
 
-static bool blame_set_id(const SandboxRefusal *refusal, const SandboxCredentials *c, SandboxFinding *f) {
-        if (!refusal->set_id_program || !IN_SET(refusal->error, EPERM, EACCES) || !c->no_new_privileges)
-                return false;
-
-        sandbox_finding_say(f, "%s has a set-ID bit, which NoNewPrivileges= turns off.", refusal->set_id_program);
+static void blame_set_id(const SandboxRefusal *refusal, SandboxFinding *f) {
+        f->advice = mfree(f->advice);
+        sandbox_finding_say(f, "%s has a set-ID bit, which NoNewPrivileges= turns off.", strna(refusal->program));
 
         if (sandbox_finding_lift(f, "NoNewPrivileges") && f->unit->specifiers.scope == RUNTIME_SCOPE_SYSTEM &&
             f->unit->specifiers.version >= SANDBOX_VERSION_FILTERING_AS_ROOT)
-                return true;
+                return;
 
         SANDBOX_FOREACH_RESTRICTION(i)
                 if (FLAGS_SET(i->flags, SANDBOX_RESTRICTION_SECCOMP) && sandbox_unit_last(f->unit, i->key) && sandbox_finding_lift(f, i->key))
                         sandbox_finding_say(f, "Without CAP_SYS_ADMIN, %s= implies NoNewPrivileges=yes.", i->key);
-
-        return true;
 }
 
 /* We see other users' processes where the service does not. */
@@ -272,6 +325,9 @@ static bool blame_hidden_process(const SandboxRefusal *refusal, SandboxFinding *
 
 static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, const SandboxCredentials *c, SandboxFinding *f) {
         int r = 0;
+
+        if (refusal->error == ENOSPC)
+                return sandbox_blame_full(s, refusal->path, f);
 
         if (refusal->error == EXDEV)
                 return refusal->second_path ? sandbox_blame_crossing(s, refusal->path, refusal->second_path, f) : 0;
@@ -294,6 +350,13 @@ static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, con
         r = sandbox_blame_path(s, c, refusal->path, startswith(refusal->name, "link") ? SANDBOX_SEE : operation, f);
         if (r == 0 && refusal->second_path)
                 r = sandbox_blame_path(s, c, refusal->second_path, operation, f);
+
+        if (r > 0 && IN_SET(operation, SANDBOX_WRITE, SANDBOX_CHANGE_ENTRY)) {
+                struct stat st;
+
+                f->modified = lstat(refusal->path, &st) < 0 ? (struct timespec) {} : st.st_mtim;
+                return strdup_to(&f->unwritten, refusal->path) < 0 ? -ENOMEM : r;
+        }
 
         return r;
 }
@@ -321,8 +384,8 @@ static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusa
                 sandbox_finding_lift_user_namespace(f);
         }
 
-        if (f->n_culprits == 0 && blame_set_id(refusal, c, f) && f->fix)
-                f->advice = mfree(f->advice);
+        if (f->n_culprits == 0 && refusal->set_id && IN_SET(refusal->error, EPERM, EACCES))
+                blame_set_id(refusal, f);
 
         return 0;
 }
@@ -339,7 +402,12 @@ int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, 
                 (void) blame_filter(refusal, f);
         else if (refusal->kind == SANDBOX_SAW_OWN_FILE && sandbox_finding_lift(f, "UMask"))
                 sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.", sandbox_unit_last(f->unit, "UMask")->written);
-        else if (refusal->kind == SANDBOX_SAW_OWNER && refusal->path)
+        else if (refusal->kind == SANDBOX_RAN_SET_ID)
+                blame_set_id(refusal, f);
+        else if (refusal->kind == SANDBOX_SAW_LIMIT && limit_key(refusal) && sandbox_blame_limit(limit_key(refusal), f)) {
+                f->evidence = strv_free(f->evidence);
+                sandbox_finding_say(f, "It read its limit, %s=%s.", limit_key(refusal), sandbox_unit_last(f->unit, limit_key(refusal))->written);
+        } else if (refusal->kind == SANDBOX_SAW_OWNER && refusal->path)
                 r = sandbox_blame_unmapped(s, refusal->path, f);
         else if (refusal->kind == SANDBOX_SAW_LISTING && refusal->path)
                 r = sandbox_blame_replaced(s, refusal->path, f);

@@ -54,6 +54,7 @@ void sandbox_blame_capability(const SandboxCredentials *c, int capability, Sandb
 
         if (c->uid != 0 && !list_grants(f->unit, "AmbientCapabilities", capability, &l)) {
                 sandbox_finding_say(f, "That takes %s, which the user does not have, with or without a sandbox.", name);
+                f->explained = true;
                 if (f->unit->specifiers.scope == RUNTIME_SCOPE_SYSTEM)
                         sandbox_finding_advise(f, "If the service is to have it, add AmbientCapabilities=%s.", name);
                 return;

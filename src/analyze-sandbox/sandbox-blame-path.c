@@ -34,6 +34,11 @@ int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView 
 static int describe_obstacle(const SandboxCredentials *c, const SandboxAccess *a, bool same_on_host, SandboxFinding *f) {
         const char *tail = same_on_host ? " It is the same on the host." : "";
 
+        f->explained = true;
+
+        if (endswith(a->at, "\r"))
+                sandbox_finding_advise(f, "The name ends in a carriage return. Save the script with Unix line ends.");
+
         if (a->obstacle == SANDBOX_MISSING)
                 sandbox_finding_say(f, "%s does not exist.%s", a->at, tail);
         else if (IN_SET(a->obstacle, SANDBOX_READ_ONLY, SANDBOX_NO_EXEC))
@@ -57,7 +62,7 @@ static int describe_obstacle(const SandboxCredentials *c, const SandboxAccess *a
                 else if (uid_is_dynamic(c->uid))
                         sandbox_finding_advise(f, "A dynamic user cannot own files. Give a group access to %s and name it in SupplementaryGroups=, or use StateDirectory=.", a->at);
                 else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
-                        sandbox_finding_advise(f, "Create %s for user %s, or change the owner or mode of %s.", a->resolved, user, a->at);
+                        sandbox_finding_advise(f, "Give user %s a directory of its own in %s, or write access to that.", user, a->at);
                 else
                         sandbox_finding_advise(f, "Give user %s access to %s, through its owner, group, mode or ACL.", user, a->at);
         }
@@ -88,13 +93,60 @@ static int blame_hidden(const SandboxScene *s, const SandboxAccess *inside, cons
         if (!rule)
                 return 0;
 
-        sandbox_finding_say(f, "%s exists on the host, but inside %s is %s.", host->at, rule->path,
-                            rule->effects & SANDBOX_HIDES ? "inaccessible" : "a different one");
+        if (rule->effects & SANDBOX_HIDES)
+                sandbox_finding_say(f, "%s exists on the host, but the sandbox makes %s inaccessible.", host->at, rule->path);
+        else
+                sandbox_finding_say(f, "%s exists on the host, but the sandbox has its own %s.", host->at,
+                                    streq(rule->path, "/") ? "root directory" : rule->path);
+
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
         fix_hidden(rule, host, operation, f);
 
         int r = sandbox_blame_device(s, host->at, operation == SANDBOX_SEE ? SANDBOX_READ : operation, f);
         return r < 0 ? r : 1;
+}
+
+/* Other lines that would keep the path read-only if this one were gone. */
+static bool blame_other_read_only(const SandboxScene *s, const SandboxMountRule *first, const char *path, SandboxFinding *f) {
+        const SandboxMountRule *exception = sandbox_mount_rule_find(&s->rules, path, SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
+        bool found = false;
+
+        /* ProtectSystem=strict leaves these to other settings. */
+        bool exempt = false;
+        FOREACH_STRING(top, "/dev", "/proc", "/sys", "/home", "/root", "/run/user")
+                exempt = exempt || path_startswith(path, top);
+
+        FOREACH_ARRAY(i, s->rules.items, s->rules.n)
+                if (i != first && i->restriction && FLAGS_SET(i->effects, SANDBOX_MAKES_READ_ONLY) && path_startswith(path, i->path) &&
+                    (streq(i->restriction->key, "ReadOnlyPaths") || (streq(i->restriction->key, "ProtectSystem") && !exempt)) &&
+                    !(exception && path_startswith(exception->path, i->path))) {
+                        sandbox_finding_blame_restriction(f, i->restriction, i->line);
+                        found = true;
+                }
+
+        return found;
+}
+
+static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, SandboxFinding *f) {
+        _cleanup_free_ char *parent = NULL;
+        const char *path = a->at;
+
+        if (STR_IN_SET(path, "/tmp", "/var/tmp") && !sandbox_restricted_by(s->unit, "PrivateTmp"))
+                return sandbox_finding_fix(f, "PrivateTmp=yes");
+
+        if (streq(path, "/run"))
+                sandbox_finding_advise(f, "It is safer to have the program use a directory of its own there, with RuntimeDirectory=.");
+
+        /* Two files in one directory are likely not the last, as with logs that are rotated. */
+        if (S_ISREG(a->st.st_mode) && path_extract_directory(path, &parent) >= 0)
+                FOREACH_ARRAY(i, s->rules.items, s->rules.n) {
+                        const char *name = i->line->origin == SANDBOX_FROM_TRIAL ? path_startswith(i->path, parent) : NULL;
+
+                        if (name && !strchr(name, '/') && FLAGS_SET(i->effects, SANDBOX_MAKES_WRITABLE) && strchr(parent + 1, '/'))
+                                path = parent;
+                }
+
+        sandbox_finding_fix_word(f, "ReadWritePaths", sandbox_unit_last(s->unit, "RootDirectory") ? "+" : NULL, path, /* suffix= */ NULL);
 }
 
 static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, SandboxFinding *f) {
@@ -109,6 +161,8 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
         sandbox_finding_say(f, "%s is on a mount that %s= makes %s.", inside->at, key, read_only ? "read-only" : "noexec");
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
 
+        bool has_others = read_only && STR_IN_SET(key, "ReadOnlyPaths", "ProtectSystem") && blame_other_read_only(s, rule, inside->at, f);
+
         /* Of two settings for one path, the stricter wins. */
         bool same_path = path_equal(rule->path, inside->at);
 
@@ -116,10 +170,13 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
                 sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
         else if (!read_only)
                 sandbox_finding_fix_word(f, "ExecPaths", /* prefix= */ NULL, rule->restriction ? inside->at : rule->path, /* suffix= */ NULL);
+        else if (same_path && streq(key, "ProtectSystem") && streq(rule->path, "/etc"))
+                sandbox_finding_fix(f, "ProtectSystem=yes");
         else if (same_path && rule->restriction && rule->restriction->lifted)
                 sandbox_finding_lift(f, key);
-        else if (!same_path)
-                sandbox_finding_fix_word(f, "ReadWritePaths", sandbox_unit_last(s->unit, "RootDirectory") ? "+" : NULL, inside->at, /* suffix= */ NULL);
+
+        if (read_only && (!same_path || has_others))
+                fix_read_only(s, inside, f);
 
         return 1;
 }
@@ -170,14 +227,21 @@ static int blame_obstacle(const SandboxScene *s, const SandboxCredentials *c, co
         if (r < 0)
                 return r;
 
-        /* Lifting the line would not be enough. */
-        if (r > 0)
-                return host.obstacle == SANDBOX_NOT_PERMITTED ? describe_obstacle(c, &host, /* same_on_host= */ false, f) : 0;
+        if (r > 0) {
+                f->insufficient = host.obstacle == SANDBOX_NOT_PERMITTED;
+                return f->insufficient ? describe_obstacle(c, &host, /* same_on_host= */ false, f) : 0;
+        }
 
         if (inside->obstacle == SANDBOX_NOT_PERMITTED && blame_missing_override(s, c, inside, &lack) > 0)
                 same = false;
 
         r = describe_obstacle(c, inside, same, f);
+
+        if (lack.n_culprits > 0) {
+                f->advice = mfree(f->advice);
+                sandbox_finding_advise(f, "Or change the owner or mode of %s, so that it takes no capability.", inside->at);
+        }
+
         sandbox_finding_merge(f, &lack);
         return r;
 }
@@ -231,6 +295,7 @@ int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *
 
         if (parent_mount(s->host_fd, from, &a) != parent_mount(s->host_fd, to, &b)) {
                 sandbox_finding_say(f, "%s and %s are on different mounts. It is the same on the host.", from, to);
+                f->explained = true;
                 return sandbox_finding_result(f);
         }
 
@@ -283,6 +348,34 @@ int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *
         return sandbox_finding_result(f);
 }
 
+int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *f) {
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, path, SANDBOX_REPLACES|SANDBOX_MAKES_WRITABLE);
+
+        if (!rule || !sandbox_line_is(rule->line, "TemporaryFileSystem"))
+                return 0;
+
+        sandbox_finding_blame(f, rule->line);
+        sandbox_finding_say(f, "The tmpfs at %s is full.", rule->path);
+        sandbox_finding_fix_list(f, "TemporaryFileSystem", STRV_MAKE(rule->written), /* prefix= */ NULL);
+
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+        _cleanup_free_ char *kept = NULL;
+
+        if (sandbox_line_items(s->unit, rule->line, &items) < 0)
+                return -ENOMEM;
+
+        FOREACH_ARRAY(i, items.items, items.n) {
+                _cleanup_strv_free_ char **options = strv_split(streq(i->fields[0], rule->written) ? strempty(i->fields[1]) : "", ",");
+
+                STRV_FOREACH(option, options)
+                        if (!startswith(*option, "size=") && !startswith(*option, "nr_inodes=") && !strextend(&kept, kept ? "," : ":", *option))
+                                return -ENOMEM;
+        }
+
+        sandbox_finding_fix_word(f, "TemporaryFileSystem", /* prefix= */ NULL, rule->written, kept);
+        return sandbox_finding_result(f);
+}
+
 int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFinding *f) {
         _cleanup_(sandbox_access_done) SandboxAccess a = {};
 
@@ -312,7 +405,7 @@ int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFindi
         if (!rule)
                 return 0;
 
-        sandbox_finding_say(f, "Inside, %s is not the one that the host has.", inside.at);
+        sandbox_finding_say(f, streq(inside.at, "/proc") ? "The sandbox hides some of what is in %s." : "The sandbox has its own %s.", inside.at);
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
 
         if (rule->restriction && rule->restriction->lifted)

@@ -73,7 +73,7 @@ static bool is_made_by_setup(const SandboxRun *run, const SandboxMountRules *rul
                 if (path_startswith(d->path, path))
                         return true;
 
-        /* Below another mount, the host cannot tell. */
+        /* Below a bind mount or a tmpfs that the unit lists, the host cannot tell. */
         const SandboxMountRule *rule = sandbox_mount_rule_find(rules, path, SANDBOX_REPLACES);
         return item->line->setting->syntax == SANDBOX_SYNTAX_WORDS && rule && rule->line->setting->syntax != SANDBOX_SYNTAX_PLAIN &&
                 rule->line->setting->syntax != SANDBOX_SYNTAX_WHOLE;
@@ -292,10 +292,12 @@ static int blame_program(SandboxRun *run, SandboxFinding *f) {
         if (!program)
                 return 0;
 
-        sandbox_finding_say(f, "%s cannot be executed.", program);
+        if (run->request.commands != SANDBOX_RUN_GIVEN)
+                sandbox_finding_say(f, "%s cannot be executed.", program);
 
         if (!path_is_absolute(program) && find_executable(program, &found) < 0) {
-                sandbox_finding_say(f, "There is no program of that name in the search path.");
+                sandbox_finding_say(f, "There is no program %s in the search path.", program);
+                f->explained = true;
                 return 0;
         }
 
@@ -378,8 +380,6 @@ int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d) {
                 if (i->config_line == 0 && i->priority <= LOG_WARNING)
                         sandbox_finding_say(f, "Journal: %s", i->text);
 
-        size_t n_said = strv_length(f->evidence);
-
         r = blame_status(run, f);
         if (r >= 0 && f->n_culprits == 0)
                 r = blame_step(run->outcome.exit_status, d);
@@ -388,10 +388,9 @@ int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d) {
         if (r < 0)
                 return log_error_errno(r, "Failed to find out why the set-up failed: %m");
 
-        /* Past the sentence that only says what could not be done. */
         if (f->n_culprits > 0 || f->fix)
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
-        else if (strv_length(f->evidence) > n_said + 1)
+        else if (f->explained)
                 d->verdict = SANDBOX_VERDICT_ELSEWHERE;
 
         return 0;

@@ -22,6 +22,7 @@ int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView 
 int sandbox_blame_path(const SandboxScene *s, const SandboxCredentials *c, const char *path, SandboxOperation operation, SandboxFinding *f);
 int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f);
 int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f);
+int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *f);
 int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFinding *f);
 int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFinding *f);
 int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f);

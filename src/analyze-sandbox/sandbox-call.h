@@ -14,6 +14,7 @@ typedef enum SandboxCallKind {
         SANDBOX_CALL_ADDRESS, /* The path is a socket address, and its size follows */
         SANDBOX_CALL_SOCKET,
         SANDBOX_CALL_FORK,
+        SANDBOX_CALL_LIMIT,   /* The path is a resource, and its limits follow */
         SANDBOX_CALL_WRITE,
         SANDBOX_CALL_WRITEV,
 } SandboxCallKind;

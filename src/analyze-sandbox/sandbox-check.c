@@ -56,7 +56,7 @@ static int ask_manager(SandboxManager *m, const SandboxPlan *p, const char *text
         if (!sd_bus_error_has_name(&error, "org.freedesktop.systemd1.BadUnitSetting"))
                 return log_error_errno(r < 0 ? r : SYNTHETIC_ERRNO(EPROTO), "Failed to have the settings checked: %s", bus_error_message(&error, r));
 
-        r = sandbox_journal_read(m, p->twin, messages);
+        r = sandbox_journal_read(m, p->twin, SD_ID128_NULL, messages);
         return r == -ENOMEM ? log_oom() : 0;
 }
 

@@ -106,7 +106,6 @@ int sandbox_credentials_read(SandboxCredentials *c, pid_t pid) {
                 .uid = last_number(status, "\nUid:", 10),
                 .gid = last_number(status, "\nGid:", 10),
                 .effective = last_number(status, "\nCapEff:", 16),
-                .bounding = last_number(status, "\nCapBnd:", 16),
                 .no_new_privileges = last_number(status, "\nNoNewPrivs:", 10),
                 .in_user_namespace = sandbox_has_own_namespace(pid, "user"),
         };

@@ -20,7 +20,7 @@ typedef struct SandboxCredentials {
         gid_t gid;
         gid_t *groups;
         size_t n_groups;
-        uint64_t effective, bounding;
+        uint64_t effective;
         bool no_new_privileges;
 
         bool in_user_namespace;

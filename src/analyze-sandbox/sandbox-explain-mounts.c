@@ -57,8 +57,8 @@ static int compare_mount(const SandboxScene *s, const SandboxMount *m, Differenc
                 r = add_word(d, "replaced", SANDBOX_REPLACES|SANDBOX_MAKES_WRITABLE);
         if (r >= 0 && (flags & ST_RDONLY) && (replaced || !(host_flags & ST_RDONLY)))
                 r = add_word(d, "read-only", SANDBOX_MAKES_READ_ONLY);
-        if (r >= 0 && !(flags & ST_RDONLY) && (above & ST_RDONLY))
-                r = add_word(d, "writable", SANDBOX_MAKES_WRITABLE|SANDBOX_MAKES_READ_ONLY);
+        if (r >= 0 && !(flags & ST_RDONLY) && (above & ST_RDONLY) && (replaced || !STR_IN_SET(m->target, "/dev", "/proc", "/sys")))
+                r = add_word(d, "writable", SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
         if (r >= 0 && (flags & ST_NOEXEC) && !(host_flags & ST_NOEXEC))
                 r = add_word(d, "noexec", SANDBOX_MAKES_NO_EXEC);
         if (r >= 0 && !(flags & ST_NOEXEC) && (above & ST_NOEXEC))
@@ -69,6 +69,21 @@ static int compare_mount(const SandboxScene *s, const SandboxMount *m, Differenc
         return r;
 }
 
+static const SandboxMountRule* find_rule(const SandboxScene *s, const char *path, SandboxEffect effects) {
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, path, effects),
+                *nearest = sandbox_mount_rule_find(&s->rules, path, SANDBOX_ANY_EFFECT);
+
+        if (rule && path_equal(rule->path, path))
+                return rule;
+
+        /* A line that names this very path has made the mount, whatever came of it. */
+        if (nearest && path_equal(nearest->path, path))
+                return nearest;
+
+        /* The manager's own plumbing lies below some rule too. */
+        return path_startswith(path, "/run/credentials") || path_startswith(path, "/run/systemd") ? NULL : rule;
+}
+
 static int add_mount(const SandboxScene *s, const SandboxMount *m, const Difference *d, sd_json_variant **array, SandboxAnswer *a) {
         _cleanup_free_ char *path = sandbox_escape_unprintable(m->target), *type = sandbox_escape_unprintable(m->type),
                 *source = sandbox_escape_unprintable(m->source), *words = strv_join(d->words, ", "), *setting = NULL, *place = NULL;
@@ -77,11 +92,7 @@ static int add_mount(const SandboxScene *s, const SandboxMount *m, const Differe
         _cleanup_free_ char *fix = NULL;
         int r = 0;
 
-        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, m->target, d->effects);
-
-        /* The manager's own plumbing lies below some rule too. */
-        if (rule && (path_startswith(m->target, "/run/credentials") || path_startswith(m->target, "/run/systemd")) && !path_equal(rule->path, m->target))
-                rule = NULL;
+        const SandboxMountRule *rule = find_rule(s, m->target, d->effects);
 
         if (rule) {
                 const SandboxLine *l = rule->line;

@@ -94,6 +94,7 @@ static void answers_done(Answers *a) {
 static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_json_variant **array) {
         _cleanup_free_ char *user = uid_to_name(s->view->credentials.uid), *shown = sandbox_escape_unprintable(path);
         _cleanup_(answers_done) Answers a = {};
+        bool visible = false;
         int r;
 
         if (!user || !shown)
@@ -111,6 +112,9 @@ static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_j
                 if (allowed < 0)
                         return allowed;
 
+                if (operation == SANDBOX_SEE)
+                        visible = allowed;
+
                 /* Most files are not meant to be executed. */
                 if (operation == SANDBOX_EXECUTE && f->n_culprits == 0)
                         f->advice = mfree(f->advice);
@@ -124,10 +128,10 @@ static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_j
                                                 (operation != SANDBOX_WRITE || !f->fix));
 
                 fprintf(out, "  %-8s %s%s%s%s\n", operation_table[operation], allowed ? ansi_highlight_green() : ansi_highlight_red(),
-                        yes_no(allowed), ansi_normal(), repeated ? ", as above" : "");
+                        yes_no(allowed), ansi_normal(), repeated ? ", as above" : allowed && !visible ? ", as a new file" : "");
 
                 if (!repeated)
-                        print_finding(out, f, allowed ? "To see the host's:" : "Fix:");
+                        print_finding(out, f, allowed ? "To see the host's:" : "To allow it:");
         }
 
         return sd_json_variant_append_arraybo(

@@ -9,6 +9,8 @@
 #include "strv.h"
 #include "uid-classification.h"
 
+#define LINE_WIDTH 100U
+
 void sandbox_finding_done(SandboxFinding *f) {
         assert(f);
 
@@ -16,6 +18,7 @@ void sandbox_finding_done(SandboxFinding *f) {
         strv_free(f->evidence);
         strv_free(f->fix);
         free(f->advice);
+        free(f->unwritten);
         *f = (SandboxFinding) { .unit = f->unit };
 }
 
@@ -66,7 +69,7 @@ void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) {
         _cleanup_free_ char *text = format_printable(format, ap);
         va_end(ap);
 
-        check(f, text && ((f->advice && strstr(f->advice, text)) || strextend_with_separator(&f->advice, " ", text)));
+        check(f, text && ((f->advice && strstr(f->advice, text)) || strextend_with_separator(&f->advice, "\n", text)));
 }
 
 static bool holds_one_value(const char *key) {
@@ -118,7 +121,15 @@ void sandbox_finding_fix_word(SandboxFinding *f, const char *key, const char *pr
                 return;
 
         SandboxSyntax syntax = ASSERT_PTR(sandbox_setting_find(key))->syntax;
-        if (check(f, sandbox_escape_value(word, syntax == SANDBOX_SYNTAX_PLAIN ? SANDBOX_SYNTAX_WORDS : syntax, &escaped) >= 0))
+        if (syntax == SANDBOX_SYNTAX_PLAIN)
+                syntax = SANDBOX_SYNTAX_WORDS;
+
+        /* As people write it, where quotes are all that it takes. */
+        bool quote = sandbox_syntax_has_quotes(syntax) && strchr(word, ' ') && !strpbrk(word, "\\:'\"") && isempty(suffix);
+
+        if (quote && check(f, sandbox_escape_value(word, SANDBOX_SYNTAX_WHOLE, &escaped) >= 0))
+                sandbox_finding_fix(f, "%s=\"%s%s\"", key, strempty(prefix), escaped);
+        else if (check(f, sandbox_escape_value(word, syntax, &escaped) >= 0))
                 sandbox_finding_fix(f, "%s=%s%s%s", key, strempty(prefix), escaped, strempty(suffix));
 }
 
@@ -231,6 +242,25 @@ void sandbox_finding_lift_user_namespace(SandboxFinding *f) {
         }
 }
 
+void sandbox_finding_tidy(SandboxFinding *f) {
+        size_t kept = 0;
+
+        STRV_FOREACH(line, f->fix) {
+                char *s = TAKE_PTR(*line), *previous = kept > 0 ? f->fix[kept - 1] : NULL;
+                size_t n = strcspn(s, "=") + 1;
+                bool joins = false;
+
+                FOREACH_STRING(key, "SystemCallFilter=", "CapabilityBoundingSet=", "RestrictAddressFamilies=", "ReadWritePaths=", "ExecPaths=")
+                        joins = joins || (previous && startswith(s, key) && startswith(previous, key) &&
+                                          !strchr("~", previous[n]) && !strchr("~", s[n]) && strlen(previous) + strlen(s + n) < LINE_WIDTH);
+
+                if (joins && check(f, strextend(f->fix + kept - 1, " ", s + n)))
+                        free(s);
+                else
+                        f->fix[kept++] = s;
+        }
+}
+
 void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other) {
         assert(f);
         assert(other);
@@ -243,6 +273,15 @@ void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other) {
         STRV_FOREACH(line, other->fix)
                 add_fix_line(f, *line);
 
-        if (other->advice)
-                sandbox_finding_advise(f, "%s", other->advice);
+        _cleanup_strv_free_ char **advice = strv_split(strempty(other->advice), NEWLINE);
+        STRV_FOREACH(line, advice)
+                sandbox_finding_advise(f, "%s", *line);
+
+        f->explained = f->explained || other->explained;
+        f->insufficient = f->insufficient || other->insufficient;
+
+        if (other->unwritten && !f->unwritten) {
+                check(f, strdup_to(&f->unwritten, other->unwritten) >= 0);
+                f->modified = other->modified;
+        }
 }

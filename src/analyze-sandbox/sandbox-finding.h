@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
+#include <time.h>
+
 #include "sandbox-restriction.h"
 
 /* One cause of a failure. Without culprits, it lies outside the unit. */
@@ -10,7 +12,11 @@ typedef struct SandboxFinding {
         size_t n_culprits;
         char **evidence;              /* Printable */
         char **fix;                   /* Lines for a drop-in */
-        char *advice;                 /* Printable */
+        char *advice;                 /* Printable, a line for each piece */
+        bool explained;               /* The cause is known, be it the unit or not */
+        bool insufficient;            /* Something outside the unit stands in the way too */
+        char *unwritten;              /* A file that it could not create or change */
+        struct timespec modified;     /* When that was last changed; zero if it is missing */
         bool out_of_memory;           /* So that not every sentence needs checking */
 } SandboxFinding;
 
@@ -38,6 +44,9 @@ bool sandbox_finding_lift(SandboxFinding *f, const char *key);
 
 /* Blames what puts the service into a user namespace. */
 void sandbox_finding_lift_user_namespace(SandboxFinding *f);
+
+/* Joins the lines of the fix that add to the same list. */
+void sandbox_finding_tidy(SandboxFinding *f);
 
 /* Appends the other finding. Its fix replaces the lines that it makes pointless. */
 void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other);

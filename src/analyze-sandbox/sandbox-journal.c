@@ -75,7 +75,7 @@ static int add_record(sd_journal *j, const char *twin, SandboxMessages *messages
         return r < 0 ? r : line == 0 && strstr(text, "Refusing.");
 }
 
-int sandbox_journal_read(const SandboxManager *m, const char *twin, SandboxMessages *messages) {
+int sandbox_journal_read(const SandboxManager *m, const char *twin, sd_id128_t invocation, SandboxMessages *messages) {
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
         bool system = m->scope == RUNTIME_SCOPE_SYSTEM;
         int r;
@@ -83,12 +83,17 @@ int sandbox_journal_read(const SandboxManager *m, const char *twin, SandboxMessa
         assert(messages);
 
         _cleanup_free_ char *match = strjoin(system ? "UNIT=" : "USER_UNIT=", twin);
-        if (!match)
+
+        /* Newer executors name only the invocation. */
+        _cleanup_free_ char *other = strjoin(system ? "INVOCATION_ID=" : "USER_INVOCATION_ID=",
+                                             sd_id128_to_string(invocation, (char[SD_ID128_STRING_MAX]) {}));
+        if (!match || !other)
                 return -ENOMEM;
 
         /* What a user other than root logs goes to that user's file, even for a system service. */
         if (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY) < 0 || (!system && sd_journal_next(j) <= 0) ||
-            sd_journal_add_match(j, match, strlen(match)) < 0 || sd_journal_seek_head(j) < 0)
+            sd_journal_add_match(j, match, strlen(match)) < 0 || sd_journal_add_disjunction(j) < 0 ||
+            sd_journal_add_match(j, other, strlen(other)) < 0 || sd_journal_seek_head(j) < 0)
                 return -ENODATA;
 
         for (usec_t start = now(CLOCK_MONOTONIC);;) {

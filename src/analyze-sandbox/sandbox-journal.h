@@ -20,4 +20,4 @@ int sandbox_messages_add(SandboxMessages *messages, const char *text, unsigned p
 
 /* Reads what was logged about a twin that has failed or was refused, up to the manager's last word on it.
  * Returns -ENODATA if that cannot be read, or does not arrive in time. */
-int sandbox_journal_read(const SandboxManager *m, const char *twin, SandboxMessages *messages);
+int sandbox_journal_read(const SandboxManager *m, const char *twin, sd_id128_t invocation, SandboxMessages *messages);

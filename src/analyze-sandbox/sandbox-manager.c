@@ -300,6 +300,13 @@ static int read_variant(sd_bus_message *message, void *value) {
 
                 *l = strv_free(*l);
                 r = sd_bus_message_read_strv(message, l);
+        } else if (streq(type, "ay")) {
+                const void *bytes;
+                size_t n;
+
+                r = sd_bus_message_read_array(message, 'y', &bytes, &n);
+                if (r >= 0 && n == sizeof(sd_id128_t))
+                        memcpy(value, bytes, n);
         } else if (streq(type, "b")) {
                 int b = 0;
 

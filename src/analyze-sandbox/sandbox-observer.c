@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,11 +21,11 @@
 
 #define CALL_NUMBERS_MAX 1024
 #define OVERCOME_LOOKBACK 16U
+#define LOG_DISTANCE_MAX 2000U
 #define IOVECS_MAX 8U
 
 static void refusal_done(SandboxRefusal *refusal) {
         free(refusal->program);
-        free(refusal->set_id_program);
         free(refusal->path);
         free(refusal->second_path);
         free(refusal->given_path);
@@ -33,13 +34,16 @@ static void refusal_done(SandboxRefusal *refusal) {
 }
 
 static void forget_command(SandboxObserver *o) {
-        FOREACH_ARRAY(refusal, o->refusals, MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX))
+        SandboxRefusal *refusal;
+
+        for (size_t age = 0; (refusal = sandbox_observer_refusal(o, age)); age++)
                 refusal_done(refusal);
 
         o->n_refusals = o->n_words = 0;
         o->command_started = false;
         o->last_created = mfree(o->last_created);
-        o->set_id_program = mfree(o->set_id_program);
+        o->program = mfree(o->program);
+        o->status = 0;
         sandbox_view_done(&o->view);
 }
 
@@ -176,6 +180,16 @@ static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
         if (type->kind == SANDBOX_CALL_MAP && (args[2] & PROT_EXEC) && !(args[3] & MAP_ANONYMOUS))
                 refusal->path = read_link(task, (int) args[4]);
 
+        if (IN_SET(type->kind, SANDBOX_CALL_WRITE, SANDBOX_CALL_WRITEV))
+                refusal->path = read_link(task, (int) args[0]);
+
+        if (type->kind == SANDBOX_CALL_LIMIT) {
+                uint64_t limits[2] = {};
+
+                (void) sandbox_task_read(task, args[type->path + 1], limits, sizeof(limits));
+                refusal->limit = limits[1];
+        }
+
         if (type->kind == SANDBOX_CALL_ADDRESS) {
                 const struct sockaddr_un *un = &refusal->address.un;
 
@@ -191,7 +205,7 @@ static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
 
 /* What cannot be read about a task is left out: it may have been killed. */
 static void note_refusal(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call, SandboxRefusalKind kind, int error) {
-        SandboxRefusal *refusal = o->refusals + o->n_refusals++ % SANDBOX_REFUSALS_MAX;
+        SandboxRefusal *refusal = ASSERT_PTR(o->refusals) + o->n_refusals++ % SANDBOX_REFUSALS_MAX;
 
         if (o->n_refusals > SANDBOX_REFUSALS_MAX)
                 refusal_done(refusal);
@@ -204,22 +218,21 @@ static void note_refusal(SandboxObserver *o, const SandboxTask *task, const Sand
                 .type = call->type,
                 .call = task->call,
                 .error = error,
+                .program = isempty(task->program) ? NULL : strdup(task->program),
+                .set_id = task->set_id,
+                .is_worker = !task->is_command && streq_ptr(task->program, o->program),
+                .status = -1,
         };
 
         read_objects(refusal, task);
-        (void) readlinkat_malloc(AT_FDCWD, procfs_file_alloca(task->tid, "exe"), &refusal->program);
 
         /* A daemon may have given up privileges since it started. */
         if (IN_SET(error, EPERM, EACCES, EROFS, EINVAL))
                 refusal->has_credentials = sandbox_credentials_read(&refusal->credentials, task->tid) >= 0;
-
-        if (o->set_id_tid == task->tid)
-                (void) strdup_to(&refusal->set_id_program, o->set_id_program);
 }
 
-static void note_text(SandboxObserver *o, const SandboxTask *task, uint64_t address, size_t size) {
+static void note_text(SandboxObserver *o, const SandboxTask *task, SandboxDestination destination, uint64_t address, size_t size) {
         char text[4096];
-        int fd = (int) task->call.args[0];
 
         /* Of a long text, the end says what went wrong. */
         size_t skipped = size > sizeof(text) ? size - sizeof(text) : 0;
@@ -233,10 +246,10 @@ static void note_text(SandboxObserver *o, const SandboxTask *task, uint64_t addr
                 SandboxWords *w = sandbox_observer_words(o, 0);
 
                 /* Many programs write a line in pieces. */
-                if (!w || w->tid != task->tid || w->fd != fd || endswith(w->text, "\n") || strlen(w->text) == sizeof(w->text) - 1) {
-                        w = o->words + o->n_words++ % SANDBOX_WORDS_MAX;
+                if (!w || w->tid != task->tid || w->destination != destination || endswith(w->text, "\n") || strlen(w->text) == sizeof(w->text) - 1) {
+                        w = ASSERT_PTR(o->words) + o->n_words++ % SANDBOX_WORDS_MAX;
                         w->tid = task->tid;
-                        w->fd = fd;
+                        w->destination = destination;
                         w->text[0] = '\0';
                 }
 
@@ -248,24 +261,41 @@ static void note_text(SandboxObserver *o, const SandboxTask *task, uint64_t addr
         }
 }
 
+/* By what the descriptor leads to, as a shell moves them around. */
+static SandboxDestination find_destination(const SandboxObserver *o, const SandboxTask *task) {
+        char path[STRLEN("/proc//fd/") + 2 * DECIMAL_STR_MAX(int)];
+        struct stat st;
+
+        xsprintf(path, "/proc/" PID_FMT "/fd/%i", task->tid, (int) task->call.args[0]);
+        if (stat(path, &st) < 0)
+                return SANDBOX_TO_NOBODY;
+
+        if (S_ISFIFO(st.st_mode))
+                return st.st_ino == o->error ? SANDBOX_TO_ERROR : st.st_ino == o->output ? SANDBOX_TO_OUTPUT : SANDBOX_TO_NOBODY;
+
+        return S_ISREG(st.st_mode) || S_ISSOCK(st.st_mode) ? SANDBOX_TO_LOG : SANDBOX_TO_NOBODY;
+}
+
 static void note_output(SandboxObserver *o, const SandboxTask *task, const SandboxCallType *type) {
         const uint64_t *args = task->call.args;
         struct iovec parts[IOVECS_MAX];
 
-        /* Only what follows a refusal can be about it. But the last line on standard error is always of use. */
-        if (o->n_refusals == 0 && args[0] != STDERR_FILENO)
+        /* Other files mostly get data. A message in one of them follows a refusal closely. */
+        const SandboxRefusal *last = sandbox_observer_refusal(o, 0);
+        if (args[0] > STDERR_FILENO && !(last && o->now.sequence - last->when.sequence < LOG_DISTANCE_MAX))
                 return;
 
-        if (type->kind != SANDBOX_CALL_WRITEV) {
-                if (args[2] > 1 || args[0] <= STDERR_FILENO)
-                        note_text(o, task, args[1], args[2]);
+        SandboxDestination destination = find_destination(o, task);
+        if (destination == SANDBOX_TO_NOBODY)
                 return;
-        }
+
+        if (type->kind != SANDBOX_CALL_WRITEV)
+                return note_text(o, task, destination, args[1], args[2]);
 
         size_t n = sandbox_task_read(task, args[1], parts, MIN((size_t) args[2], (size_t) IOVECS_MAX) * sizeof(struct iovec));
 
         FOREACH_ARRAY(part, parts, n / sizeof(struct iovec))
-                note_text(o, task, (uintptr_t) part->iov_base, part->iov_len);
+                note_text(o, task, destination, (uintptr_t) part->iov_base, part->iov_len);
 }
 
 static void note_success(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call) {
@@ -274,6 +304,10 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
 
         if (IN_SET(type->kind, SANDBOX_CALL_WRITE, SANDBOX_CALL_WRITEV) || streq(type->name, "sendto"))
                 return note_output(o, task, type);
+
+        /* The C library asks for the size of the stack in every process. */
+        if (type->kind == SANDBOX_CALL_LIMIT)
+                return task->call.args[type->path] == RLIMIT_STACK ? (void) 0 : note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
 
         if (IN_SET(type->kind, SANDBOX_CALL_OTHER, SANDBOX_CALL_MAP))
                 return;
@@ -319,6 +353,10 @@ static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *typ
         case SANDBOX_CALL_MAP:
                 return error == EAGAIN;
 
+        case SANDBOX_CALL_WRITE:
+        case SANDBOX_CALL_WRITEV:
+                return error == ENOSPC;
+
         case SANDBOX_CALL_ADDRESS:
                 return !IN_SET(error, EAGAIN, EINTR, EPIPE);
 
@@ -329,21 +367,28 @@ static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *typ
         }
 }
 
-static int note_execution(SandboxObserver *o, SandboxTask *task) {
-        const char *exe = procfs_file_alloca(task->tid, "exe");
+static bool set_id_had_no_effect(const SandboxTask *task) {
+        _cleanup_(sandbox_credentials_done) SandboxCredentials c = {};
         struct stat st;
 
+        return stat(procfs_file_alloca(task->tid, "exe"), &st) >= 0 && (st.st_mode & (S_ISUID|S_ISGID)) &&
+                sandbox_credentials_read(&c, task->tid) >= 0 && c.no_new_privileges &&
+                (((st.st_mode & S_ISUID) && st.st_uid != c.uid) || ((st.st_mode & S_ISGID) && st.st_gid != c.gid));
+}
+
+static int note_execution(SandboxObserver *o, SandboxTask *task) {
         if (!task->has_started)
                 return 0;
 
         task->stepping = true;
+        task->set_id = set_id_had_no_effect(task);
         o->now.progress++;
 
-        if (stat(exe, &st) >= 0 && (st.st_mode & (S_ISUID|S_ISGID))) {
-                o->set_id_program = mfree(o->set_id_program);
-                o->set_id_tid = task->tid;
-                (void) readlinkat_malloc(AT_FDCWD, exe, &o->set_id_program);
-        }
+        if (task->set_id)
+                note_refusal(o, task, &(const SandboxCallName) { .name = (char*) "execve", .type = sandbox_call_type("") }, SANDBOX_RAN_SET_ID, /* error= */ 0);
+
+        if (task->is_command && free_and_strdup(&o->program, task->program) < 0)
+                return log_oom();
 
         if (o->command_started)
                 return 0;
@@ -365,11 +410,23 @@ static void note_exit(SandboxObserver *o, const SandboxTask *task, const Sandbox
         if (WIFSIGNALED(task->status) && WTERMSIG(task->status) == SIGSYS)
                 note_refusal(o, task, call, SANDBOX_CALL_KILLED, /* error= */ 0);
 
+        if (task->is_command)
+                o->status = task->status;
+
         /* A thread's status says nothing. */
-        if (task->status == 0 && streq(call->name, "exit_group"))
-                for (size_t age = 0; (refusal = sandbox_observer_refusal(o, age)); age++)
-                        if (refusal->tid == task->tid && refusal->kind == SANDBOX_CALL_FAILED && refusal->error != EINPROGRESS)
-                                refusal->overcome = true;
+        if (streq(call->name, "exit"))
+                return;
+
+        for (size_t age = 0; (refusal = sandbox_observer_refusal(o, age)); age++) {
+                if (refusal->tid != task->tid)
+                        continue;
+
+                refusal->status = task->status;
+                refusal->ended = o->now;
+
+                if (task->status == 0 && IN_SET(refusal->kind, SANDBOX_CALL_FAILED, SANDBOX_RAN_SET_ID) && refusal->error != EINPROGRESS)
+                        refusal->overcome = true;
+        }
 }
 
 static int allocate(SandboxObserver *o) {

@@ -17,6 +17,8 @@ typedef enum SandboxRefusalKind {
         SANDBOX_SAW_OWNER,
         SANDBOX_SAW_LISTING,
         SANDBOX_SAW_OWN_FILE, /* It looked at a file that it had created */
+        SANDBOX_SAW_LIMIT,
+        SANDBOX_RAN_SET_ID,   /* It executed a file with a set-ID bit, to no effect */
 } SandboxRefusalKind;
 
 /* When something happened. Progress counts the successful calls that get a program somewhere. */
@@ -29,7 +31,8 @@ typedef struct SandboxRefusal {
         SandboxMoment when;
         pid_t tid;
         char *program;
-        char *set_id_program; /* If the task has executed one */
+        bool set_id;          /* The program has a set-ID bit that had no effect */
+        bool is_worker;       /* A child that runs the same program as the command */
 
         const char *name;
         const SandboxCallType *type;
@@ -41,17 +44,27 @@ typedef struct SandboxRefusal {
         char *given_path;     /* As the program passed it */
         union sockaddr_union address;
         size_t address_size;
+        uint64_t limit;       /* That it asked for */
 
         SandboxCredentials credentials;
         bool has_credentials;
         bool overcome;        /* The same thing worked later, or the process ended well */
+        int status;           /* Of its process, once that has ended; otherwise negative */
+        SandboxMoment ended;
 } SandboxRefusal;
 
-/* A line that the command wrote, to any file. */
+typedef enum SandboxDestination {
+        SANDBOX_TO_NOBODY, /* /dev/null, or a pipe to another of its processes */
+        SANDBOX_TO_LOG,    /* A file or socket */
+        SANDBOX_TO_OUTPUT,
+        SANDBOX_TO_ERROR,
+} SandboxDestination;
+
+/* A line that the command wrote. */
 typedef struct SandboxWords {
         SandboxMoment when;
         pid_t tid;
-        int fd;
+        SandboxDestination destination;
         char text[512];
 } SandboxWords;
 
@@ -76,8 +89,11 @@ typedef struct SandboxObserver {
         SandboxCallName **names;
         size_t n_names;
         char *last_created;
-        char *set_id_program;
-        pid_t set_id_tid;
+        char *program;            /* Of the command itself */
+        int status;               /* Of the same, once it has ended */
+
+        /* Set by the caller */
+        ino_t output, error;      /* The pipes that are its standard streams */
         int filter_error;         /* An error that is worth noting, whatever it is */
 } SandboxObserver;
 

@@ -43,7 +43,7 @@ static int setup_has_failed(SandboxOutcome *o, const SandboxTwin *t) {
                             streq_ptr(t->job_result, "done")))
                 return false;
 
-        int r = sandbox_journal_read(t->manager, t->plan->twin, &o->messages);
+        int r = sandbox_journal_read(t->manager, t->plan->twin, t->invocation, &o->messages);
         if (r == -ENOMEM)
                 return r;
 

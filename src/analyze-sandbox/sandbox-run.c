@@ -219,7 +219,10 @@ int sandbox_run_attend(SandboxRun *run) {
 
         assert(run);
 
-        for (;;) {
+        for (usec_t begin = now(CLOCK_MONOTONIC);;) {
+                if (run->start_usec == 0 && run->twin.job_result)
+                        run->start_usec = now(CLOCK_MONOTONIC) - begin;
+
                 r = sandbox_twin_sync(&run->twin);
                 if (r >= 0 && !sd_bus_get_event(run->manager->bus))
                         r = sd_bus_attach_event(run->manager->bus, run->event, SD_EVENT_PRIORITY_NORMAL);

@@ -34,6 +34,7 @@ typedef struct SandboxRun {
         sigset_t saved_mask;
 
         bool paused;               /* Set by a handler to make sandbox_run_attend() return early */
+        usec_t start_usec;         /* How long its start job took */
         bool stopping;
         bool settling;
         bool settled;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <elf.h>
 #include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
@@ -13,6 +14,7 @@
 #include "fileio.h"
 #include "log.h"
 #include "path-util.h"
+#include "process-util.h"
 #include "sandbox-tracer.h"
 #include "sandbox-tripwire.h"
 #include "socket-util.h"
@@ -141,13 +143,30 @@ static int handle_fork(SandboxTracer *t, Task *task, pid_t child_tid) {
         if (!child)
                 return log_oom();
 
-        child->public = (SandboxTask) { .tid = child_tid, .is_main = parent.is_main, .has_started = parent.has_started, .stepping = parent.stepping };
+        child->public = parent;
+        child->public.tid = child_tid;
+        child->public.is_command = false;
         child->has_parent = true;
 
         if (child->waiting)
                 resume(child, /* signal= */ 0);
 
         return 0;
+}
+
+/* Not /proc/PID/exe, which names the interpreter of a script and the target of a symlink. */
+static void read_program(SandboxTask *task) {
+        unsigned long vector[64][2];
+
+        _cleanup_close_ int fd = open(procfs_file_alloca(task->tid, "auxv"), O_RDONLY|O_CLOEXEC);
+        ssize_t size = fd < 0 ? 0 : read(fd, vector, sizeof(vector));
+        size_t n = 0;
+
+        for (ssize_t i = 0; i < size / (ssize_t) sizeof(vector[0]); i++)
+                if (vector[i][0] == AT_EXECFN)
+                        n = sandbox_task_read(task, vector[i][1], task->program, sizeof(task->program) - 1);
+
+        task->program[n] = '\0';
 }
 
 static int handle_exec(SandboxTracer *t, pid_t tid, pid_t former_tid) {
@@ -166,6 +185,7 @@ static int handle_exec(SandboxTracer *t, pid_t tid, pid_t former_tid) {
 
         task->public.has_started = task->public.has_started || task->public.is_command;
         task->in_call = false;
+        read_program(&task->public);
         return notify(t, task, SANDBOX_TRACE_EXECUTED);
 }
 
@@ -212,6 +232,7 @@ static int handle_stop(SandboxTracer *t, pid_t tid, int status) {
         }
 }
 
+/* Tracees are not our children, so this waits for any process. It may reap the watcher, if that was killed. */
 static int collect(SandboxTracer *t) {
         usec_t start = now(CLOCK_MONOTONIC), last = start, current = start;
         bool spin = false;

@@ -23,6 +23,8 @@ typedef struct SandboxTask {
         bool is_main;     /* That is ExecStart= */
         bool has_started; /* It runs the service's code, no longer the manager's */
         bool stepping;    /* Set by the handler: stop at each system call. Children inherit it. */
+        char program[256]; /* The path that was given to execve() */
+        bool set_id;      /* Set by the handler, and inherited too */
         SandboxCall call; /* The last one it has entered */
         int status;       /* When exiting, as from waitpid() */
 } SandboxTask;

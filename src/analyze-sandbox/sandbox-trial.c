@@ -11,6 +11,7 @@
 
 typedef struct Watch {
         SandboxObserver observer;
+        const SandboxRun *run;
         SandboxDiagnosis *diagnosis;
         bool judged;
 } Watch;
@@ -35,8 +36,13 @@ static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) 
         if (r < 0)
                 return r;
 
-        if (event == SANDBOX_TRACE_GATE)
+        if (event == SANDBOX_TRACE_GATE) {
+                const SandboxRelay *relays = w->run->stdio.relays;
+
+                w->observer.output = relays[STDOUT_FILENO].inode;
+                w->observer.error = relays[STDERR_FILENO].inode ?: w->observer.output;
                 w->judged = false;
+        }
 
         /* Now, before the manager removes the runtime directory and the private /tmp/. */
         if (event == SANDBOX_TRACE_EXITING && task->is_command && task->has_started && task->status != 0)
@@ -84,12 +90,15 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                         !first ? -EBADF : sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO : STDOUT_FILENO,
                         !first ? -EBADF : STDERR_FILENO,
                 },
+                .relay_output = d,
                 .classify = d,
                 .stop_on_interrupt = true,
                 .settle_usec = t->options->settle_usec,
                 .on_trace = d && !sandbox_tracer_obstacle() ? on_trace : NULL,
                 .userdata = &watch,
         };
+
+        watch.run = &run;
 
         r = sandbox_run_start(&run);
         if (r >= 0)
@@ -99,11 +108,22 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
 
         t->n_runs++;
         t->signal = run.signal;
+        t->start_usec = run.start_usec;
 
         if (run.signal > 0)
                 return log_notice_errno(SYNTHETIC_ERRNO(ECANCELED), "Interrupted.");
         if (run.outcome.end == SANDBOX_DISPLACED)
                 return sandbox_log_displaced(t->service);
+        if (run.settled && run.on_trace) {
+                r = judge(&watch);
+                if (r < 0 || d->verdict != SANDBOX_VERDICT_SETTINGS || !d->worker_failed)
+                        return r < 0 ? r : true;
+
+                t->watch_always = true;
+                sandbox_finding_say(&d->finding, "The daemon stays up, but that ends its worker.");
+                return false;
+        }
+
         if (run.outcome.end == SANDBOX_SUCCEEDED || run.settled)
                 return true;
 
@@ -111,9 +131,16 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
 }
 
 int sandbox_trial_run(SandboxTrial *t, char * const *lines, SandboxDiagnosis *d) {
+        _cleanup_(sandbox_diagnosis_done) SandboxDiagnosis unasked = {};
         SandboxUnit *u = &t->service->unit;
         size_t n_lines = u->n_lines;
         int r = 0;
+
+        /* Whether a daemon's workers live, only watching tells. */
+        if (!d && t->watch_always) {
+                sandbox_diagnosis_init(&unasked, u);
+                d = &unasked;
+        }
 
         STRV_FOREACH(line, lines)
                 if (r >= 0)

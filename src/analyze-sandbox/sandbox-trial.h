@@ -14,7 +14,9 @@ typedef struct SandboxTrial {
         SandboxRequest request;
 
         unsigned n_runs;
-        int signal; /* That interrupted us */
+        usec_t start_usec; /* How long the last run took to come up */
+        bool watch_always;
+        int signal;        /* That interrupted us */
 } SandboxTrial;
 
 /* Runs it once, with these lines added, and returns whether it works. Without a diagnosis to fill in, it

@@ -16,6 +16,7 @@
 #define TWIN_PROPERTIES(t)                                                              \
         ((const SandboxProperty[]) {                                                    \
                 { SANDBOX_UNIT_INTERFACE,    "SubState",       &(t)->sub_state },       \
+                { SANDBOX_UNIT_INTERFACE,    "InvocationID",   &(t)->invocation },      \
                 { SANDBOX_SERVICE_INTERFACE, "Result",         &(t)->result    },       \
                 { SANDBOX_SERVICE_INTERFACE, "ExecMainCode",   &(t)->code      },       \
                 { SANDBOX_SERVICE_INTERFACE, "ExecMainStatus", &(t)->status    },       \

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "alloc-util.h"
@@ -20,6 +22,8 @@
 #define COMPLAINT_DISTANCE_MAX 300U /* An interpreter may load much to print a backtrace */
 #define GIVING_UP_DISTANCE_MAX 12U
 #define ON_THE_SPOT_DISTANCE_MAX 1U
+
+#define QUOTED_LINES_MAX 3U
 
 typedef enum Link {
         LINK_NONE,
@@ -86,7 +90,7 @@ static bool is_name_character(char c) {
 static bool mentions(const char *text, const char *name) {
         size_t n = strlen(strempty(name));
 
-        for (const char *p = text; n >= 2 && (p = strstr(p, name)); p++)
+        for (const char *p = text; name && n >= 2 && (p = strstr(p, name)); p++)
                 if ((p == text || !is_name_character(p[-1])) && !is_name_character(p[n]) && !(p[n] == '.' && is_name_character(p[n + 1])))
                         return true;
 
@@ -112,7 +116,12 @@ static bool quotes_error(const char *text, int error) {
 static bool names_object(const char *text, const SandboxRefusal *refusal) {
         _cleanup_free_ char *address = refusal->type->kind == SANDBOX_CALL_ADDRESS && !refusal->path ? sandbox_address_to_string(refusal) : NULL;
 
-        return mentions(text, refusal->path) || mentions(text, refusal->second_path) || mentions(text, address) ||
+        /* Of a temporary file, only the directory is worth a mention. */
+        _cleanup_free_ char *directory = NULL;
+        if (refusal->error == EROFS && refusal->path)
+                (void) path_extract_directory(refusal->path, &directory);
+
+        return mentions(text, directory) || mentions(text, refusal->path) || mentions(text, refusal->second_path) || mentions(text, address) ||
                 (refusal->given_path && strpbrk(refusal->given_path, "./") && mentions(text, refusal->given_path));
 }
 
@@ -127,46 +136,86 @@ static bool ends_in_backtrace(const SandboxObserver *o, const SandboxRefusal *re
         return false;
 }
 
+static bool mentions_any(const char *text, char * const *words) {
+        STRV_FOREACH(word, words)
+                if (strcasestr(text, *word))
+                        return true;
+
+        return false;
+}
+
+static Link link_to_words(const Candidate *c, const char *text) {
+        const SandboxRefusal *refusal = c->refusal;
+
+        if (refusal->kind == SANDBOX_RAN_SET_ID)
+                return mentions_any(text, STRV_MAKE("root", "uid", "gid", "privileg")) ? LINK_ERROR_QUOTED : LINK_NONE;
+
+        bool named = names_object(text, refusal), quoted = refusal->error != 0 && quotes_error(text, refusal->error);
+
+        /* Every program looks at the files that its backtrace names. */
+        if (refusal->kind == SANDBOX_SAW_OWNER)
+                named = named && mentions_any(text, STRV_MAKE("own", "permission", "uid"));
+
+        /* Files that are missing everywhere are too common to go by the error alone. */
+        if (!named && (is_routine(refusal) || (refusal->error == ENOENT && !is_sandbox(&c->finding))))
+                return LINK_NONE;
+
+        return named && quoted ? LINK_BOTH : named ? LINK_OBJECT_NAMED : quoted ? LINK_ERROR_QUOTED : LINK_NONE;
+}
+
+/* A child has failed, and then another process has said something and ended in another way. */
+static bool was_passed_over(const SandboxObserver *o, const SandboxRefusal *refusal, bool complained) {
+        const SandboxWords *last = sandbox_observer_words(o, 0);
+
+        return refusal->status > 0 && !refusal->is_worker && last && last->tid != refusal->tid && last->when.sequence > refusal->ended.sequence &&
+                (!complained || (refusal->status != o->status && o->status != W_EXITCODE(EXIT_FAILURE, 0)));
+}
+
+static bool is_limit(const SandboxRefusal *refusal) {
+        return IN_SET(refusal->error, EAGAIN, EMFILE, ENOMEM);
+}
+
 static void find_link(const SandboxObserver *o, Candidate *c) {
         const SandboxRefusal *refusal = c->refusal;
         const SandboxWords *w;
 
+        /* A daemon goes on without its worker, but is no use then. */
+        uint64_t end = refusal->is_worker && refusal->status > 0 ? refusal->ended.progress : o->now.progress;
+
         if (refusal->kind == SANDBOX_CALL_KILLED) {
-                c->link = is_sandbox(&c->finding) && o->now.progress - refusal->when.progress <= GIVING_UP_DISTANCE_MAX ? LINK_KILLED : LINK_NONE;
-                c->complaint = UINT64_MAX;
+                if (is_sandbox(&c->finding) && (end - refusal->when.progress <= GIVING_UP_DISTANCE_MAX || o->status == W_EXITCODE(128 + SIGSYS, 0))) {
+                        c->link = LINK_KILLED;
+                        c->complaint = UINT64_MAX;
+                }
                 return;
         }
 
-        if (refusal->overcome || IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE))
+        if (refusal->overcome || IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE, SANDBOX_SAW_LIMIT))
                 return;
 
         for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++) {
-                if (o->now.progress - w->when.progress > GIVING_UP_DISTANCE_MAX)
+                if (w->when.progress + GIVING_UP_DISTANCE_MAX < end)
                         break;
-                if (w->when.progress - refusal->when.progress > COMPLAINT_DISTANCE_MAX)
-                        continue;
 
-                bool named = names_object(w->text, refusal), quoted = refusal->error != 0 && quotes_error(w->text, refusal->error);
-
-                /* Every program looks at the files that its backtrace names. */
-                if (refusal->kind == SANDBOX_SAW_OWNER)
-                        named = named && (strcasestr(w->text, "own") || strcasestr(w->text, "permission") || strcasestr(w->text, "uid"));
-
-                /* Files that are missing everywhere are too common to go by the error alone. */
-                if (!named && (is_routine(refusal) || (refusal->error == ENOENT && !is_sandbox(&c->finding))))
-                        continue;
-
-                Link link = named && quoted ? LINK_BOTH : named ? LINK_OBJECT_NAMED : quoted ? LINK_ERROR_QUOTED : LINK_NONE;
+                Link link = w->when.progress - refusal->when.progress > COMPLAINT_DISTANCE_MAX ? LINK_NONE : link_to_words(c, w->text);
                 if (link > c->link) {
                         c->link = link;
                         c->complaint = w->when.sequence;
                 }
         }
 
-        /* An exception without the error in it is about something else. */
-        if (c->link == LINK_NONE && refusal->kind == SANDBOX_CALL_FAILED && !is_routine(refusal) &&
-            (is_sandbox(&c->finding) || refusal->error != ENOENT) &&
-            o->now.progress - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX && !ends_in_backtrace(o, refusal))
+        if (was_passed_over(o, refusal, c->link != LINK_NONE)) {
+                c->link = LINK_NONE;
+                return;
+        }
+
+        if (c->link != LINK_NONE || refusal->kind != SANDBOX_CALL_FAILED || is_routine(refusal))
+                return;
+
+        /* No program runs into a limit just to try. An exception without the error in it is about something else. */
+        if (is_limit(refusal) && is_sandbox(&c->finding) ? end - refusal->when.progress <= COMPLAINT_DISTANCE_MAX :
+            (is_sandbox(&c->finding) || refusal->error != ENOENT) && end - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX &&
+            !ends_in_backtrace(o, refusal))
                 c->link = LINK_LAST_ACT;
 }
 
@@ -180,10 +229,15 @@ static bool is_better(const Candidate *earlier, const Candidate *best) {
             earlier->refusal->path && best->refusal->path && path_startswith(best->refusal->path, earlier->refusal->path))
                 return true;
 
-        if (earlier->complaint != best->complaint)
+        if (earlier->complaint != best->complaint && !(earlier->link == LINK_LAST_ACT && best->link == LINK_LAST_ACT))
                 return earlier->complaint > best->complaint && (earlier->link >= best->link || earlier->link != LINK_OBJECT_NAMED);
 
-        return earlier->link > best->link;
+        if (earlier->link != best->link)
+                return earlier->link > best->link;
+
+        /* Of several places that it has tried, take the first that the sandbox alone keeps it from. */
+        return is_sandbox(&earlier->finding) && !earlier->finding.insufficient && earlier->link >= LINK_OBJECT_NAMED &&
+                earlier->refusal->error == best->refusal->error && earlier->refusal->name == best->refusal->name;
 }
 
 static bool repeats_newer(const SandboxObserver *o, size_t age) {
@@ -249,9 +303,12 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
         }
 
         d->finding = best.finding;
+        d->is_weak = best.link == LINK_LAST_ACT;
+        d->worker_failed = best.link >= LINK_ERROR_QUOTED && best.refusal->is_worker && best.refusal->status > 0 &&
+                (WIFEXITED(best.refusal->status) || best.link == LINK_KILLED);
 
         /* A refusal that we cannot trace to anything is no proof that the unit is innocent. */
-        bool explained = strv_length(d->finding.evidence) > 1 || (best.refusal && !IN_SET(best.refusal->error, EPERM, EACCES, ENOSYS));
+        bool explained = d->finding.explained || (best.refusal && !IN_SET(best.refusal->error, EPERM, EACCES, ENOSYS));
 
         if (is_sandbox(&d->finding))
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
@@ -261,18 +318,21 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
         return MIN(r, 0);
 }
 
-static void quote_last_error(SandboxFinding *f, const SandboxObserver *o) {
-        const SandboxWords *w;
+static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
+        const SandboxWords *w, *last[QUOTED_LINES_MAX];
+        size_t n = 0;
 
-        for (int fd = STDERR_FILENO; fd >= STDOUT_FILENO; fd--)
-                for (size_t age = 0; (w = sandbox_observer_words(o, age)); age++) {
-                        const char *text = skip_leading_chars(w->text, WHITESPACE);
+        for (SandboxDestination d = SANDBOX_TO_ERROR; d >= SANDBOX_TO_OUTPUT && n == 0; d--)
+                for (size_t age = 0; n < ELEMENTSOF(last) && (w = sandbox_observer_words(o, age)); age++)
+                        if (w->destination == d && !in_charset(w->text, WHITESPACE "^~") &&
+                            (n == 0 || (w->tid == last[0]->tid && last[0]->when.progress - w->when.progress <= GIVING_UP_DISTANCE_MAX)))
+                                last[n++] = w;
 
-                        if (w->fd == fd && !isempty(text)) {
-                                sandbox_finding_say(f, "Its last message: %.*s", (int) strcspn(text, NEWLINE), text);
-                                return;
-                        }
-                }
+        while (n > 0) {
+                const char *text = skip_leading_chars(last[--n]->text, WHITESPACE);
+
+                sandbox_finding_say(f, "It said: %.*s", (int) strcspn(text, NEWLINE), text);
+        }
 }
 
 int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const SandboxOutcome *outcome) {
@@ -290,6 +350,14 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
                 sandbox_finding_done(&d->finding);
                 sandbox_finding_merge(&d->finding, &end);
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
+                d->is_weak = false;
+        }
+
+        /* After most refusals, a crash may as well be a coincidence. */
+        if (d->verdict == SANDBOX_VERDICT_SETTINGS && d->is_weak && IN_SET(outcome->signal, SIGSEGV, SIGBUS, SIGILL, SIGFPE) &&
+            !strv_contains(d->finding.fix, "MemoryDenyWriteExecute=no")) {
+                sandbox_finding_done(&d->finding);
+                d->verdict = SANDBOX_VERDICT_UNKNOWN;
         }
 
         if (d->verdict == SANDBOX_VERDICT_SETTINGS)
@@ -312,7 +380,7 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
 
         sandbox_finding_merge(&d->finding, &end);
         if (o)
-                quote_last_error(&d->finding, o);
+                quote_last_words(&d->finding, o);
 
         return sandbox_finding_result(&d->finding);
 }

@@ -18,6 +18,8 @@ typedef enum SandboxVerdict {
 typedef struct SandboxDiagnosis {
         SandboxVerdict verdict;
         bool in_setup;
+        bool is_weak;       /* It failed right after the refusal, but did not say that this was why */
+        bool worker_failed; /* The refusal ended a child that runs the same program */
         SandboxFinding finding;
 
         /* Refusals by the sandbox that may or may not have mattered, the latest first. */

@@ -41,14 +41,30 @@ static void log_command_to_try(const SandboxOptions *o, const char *option, char
         if (!command || (o->scope == RUNTIME_SCOPE_USER && !strextend(&command, " --user")))
                 return (void) log_oom();
 
+        STRV_FOREACH(key, o->drops)
+                append_argument(&command, "--drop=", *key);
+
+        STRV_FOREACH(assignment, o->properties)
+                append_argument(&command, "-p ", startswith(*assignment, "SetCred") ? "SetCredential=..." : *assignment);
+
         STRV_FOREACH(word, words)
                 append_argument(&command, option, *word);
+
+        if (sandbox_options_has(o, SANDBOX_OPTION_EXEC_START))
+                append_argument(&command, "", "--exec-start");
+
         STRV_FOREACH(file, o->files)
                 append_argument(&command, "--file=", *file);
         if (o->name)
                 append_argument(&command, "--name=", o->name);
         if (o->unit)
                 append_argument(&command, o->unit[0] == '-' ? "-- " : "", o->unit);
+
+        /* Its arguments may be long, or secret. */
+        if (o->command && !sandbox_options_has(o, SANDBOX_OPTION_EXEC_START)) {
+                append_argument(&command, "-- ", o->command[0]);
+                (void) strextend(&command, o->command[1] ? " ..." : "");
+        }
 
         log_notice("  %s", command);
 }
@@ -122,7 +138,9 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool 
         bool own = t->request.commands == SANDBOX_RUN_OWN;
 
         fprintf(stderr, "%s%s%s %s.%s\n", d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() : ansi_highlight_red(),
-                own ? "" : "The command run as ", f->unit->id, headline_table[d->verdict], ansi_normal());
+                own ? "" : "The command run as ", f->unit->id,
+                d->verdict == SANDBOX_VERDICT_SETTINGS && d->in_setup ? "cannot be set up as its settings ask" : headline_table[d->verdict],
+                ansi_normal());
 
         STRV_FOREACH(line, f->evidence)
                 fprintf(stderr, "  %s\n", *line);
@@ -157,16 +175,41 @@ static void mention_suspects(SandboxDiagnosis *d) {
                         sandbox_finding_say(&d->finding, "May or may not matter: %s (%s)", f->evidence[0], SANDBOX_FORMAT_LINE(f->culprits[0]));
 }
 
-/* A service that is activated by sockets gets them at every start. */
-static int has_listening_sockets(SandboxManager *m, const SandboxService *s) {
-        _cleanup_strv_free_ char **units = NULL;
+/* What can make the service fail though its commands work. */
+static void mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
+        const SandboxUnit *u = &t->service->unit;
+        usec_t timeout;
+
+        if (d->verdict != SANDBOX_VERDICT_OK || t->request.commands != SANDBOX_RUN_OWN)
+                return;
+
+        SANDBOX_FOREACH_LINE(l, u, "ExecStartPost")
+                sandbox_finding_say(&d->finding, "This was not run: %s", SANDBOX_FORMAT_LINE(l));
+
+        const SandboxLine *l = sandbox_unit_last(u, "TimeoutStartSec") ?: sandbox_unit_last(u, "TimeoutSec");
+        if (l && parse_sec(l->value, &timeout) >= 0 && timeout > 0 && t->start_usec > timeout) {
+                d->verdict = SANDBOX_VERDICT_UNKNOWN;
+                sandbox_finding_say(&d->finding, "It came up after %s, slowed down by being watched. The manager waits no longer than: %s",
+                                    FORMAT_TIMESPAN(t->start_usec, USEC_PER_MSEC), SANDBOX_FORMAT_LINE(l));
+        }
+}
+
+/* The service gets the sockets that are listening, and those that its start pulls in. */
+static int gets_sockets(SandboxManager *m, const SandboxService *s) {
+        _cleanup_strv_free_ char **units = NULL, **required = NULL, **wanted = NULL;
 
         int r = sandbox_find_sockets(m, s, &units);
+        if (r >= 0 && units)
+                r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                                { SANDBOX_UNIT_INTERFACE, "Requires", &required },
+                                { SANDBOX_UNIT_INTERFACE, "Wants",    &wanted   },
+                                {},
+                        });
         if (r < 0)
                 return log_error_errno(r, "Failed to find the sockets of %s: %m", s->unit.id);
 
         STRV_FOREACH(unit, units)
-                if (sandbox_manager_unit_is_busy(m, *unit) > 0)
+                if (strv_contains(required, *unit) || strv_contains(wanted, *unit) || sandbox_manager_unit_is_busy(m, *unit) > 0)
                         return true;
 
         return false;
@@ -185,7 +228,7 @@ static int investigate(SandboxTrial *t, SandboxDiagnosis *d) {
                 if (r != 0)
                         return MIN(r, 0);
 
-                r = t->request.sockets || t->service->running ? t->request.sockets : has_listening_sockets(t->manager, t->service);
+                r = t->request.sockets || t->service->running ? t->request.sockets : gets_sockets(t->manager, t->service);
                 if (r < 0)
                         return r;
 
@@ -217,6 +260,8 @@ int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, c
                 return t.signal > 0 ? 128 + t.signal : verified;
 
         mention_suspects(&d);
+        mention_untested(&t, &d);
+        sandbox_finding_tidy(&d.finding);
         if (sandbox_finding_result(&d.finding) < 0)
                 return log_oom();
 
