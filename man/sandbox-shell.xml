@@ -319,8 +319,9 @@
           <listitem><para>Run <replaceable>COMMAND</replaceable>, or else the service's own commands, once
           and with unchanged settings, and watch the system calls of all its processes. If it fails, name
           what was refused or missing and the line that is the cause, and propose a drop-in. The service's
-          sockets are passed to its own commands if they are listening. The answer goes to standard error,
-          and has one of the verdicts listed under "JSON Output".</para></listitem>
+          sockets are passed to its own commands if they are listening, or if its start would pull them in.
+          The answer goes to standard error, and has one of the verdicts listed under "JSON
+          Output".</para></listitem>
         </varlistentry>
 
         <varlistentry>
@@ -340,10 +341,11 @@
           <term><option>--settle=<replaceable>TIME</replaceable></option></term>
 
           <listitem><para>For <option>--why</option> and <option>--bisect</option>, how long the service's
-          own command has to stay up to count as working, after which it is stopped. Defaults to 2 seconds.
-          With <varname>Type=notify</varname> it works as soon as it reports readiness, and has 45 times this
-          long to do so. A <replaceable>COMMAND</replaceable> and a service with
-          <varname>Type=oneshot</varname> have to exit by themselves.</para></listitem>
+          own command has to stay up to count as working, after which it is stopped. Defaults to 2 seconds. A
+          daemon whose worker the sandbox has ended does not count. With <varname>Type=notify</varname> it
+          works as soon as it reports readiness, and has 45 times this long to do so. A
+          <replaceable>COMMAND</replaceable> and a service with <varname>Type=oneshot</varname> have to exit
+          by themselves.</para></listitem>
         </varlistentry>
       </variablelist>
     </refsect2>

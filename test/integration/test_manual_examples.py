@@ -13,7 +13,7 @@ MANUAL = ElementTree.parse(PROJECT / "man/sandbox-shell.xml").getroot()
 EXAMPLES = {example.findtext("title"): example.findtext("programlisting") for example in MANUAL.iter("example")}
 
 PROMPT = r"(?m)^(?:# |\[app\.service\] \S+\$ )"
-ESCAPE_SEQUENCE = r"\x1b(?:\[[0-9;?]*[a-zA-Z]|\].*?(?:\x07|\x1b\\))"
+ESCAPE_SEQUENCE = r"\x1b(?:\[[0-9;?!]*[a-zA-Z]|\].*?(?:\x07|\x1b\\)|[78])"
 
 
 @pytest.fixture(autouse=True)
