@@ -66,7 +66,7 @@ static void check_arguments(char **words, bool expands_variables) {
         assert_se(!strchr(quoted, ';'));
 
         assert_se(split_as_manager(quoted, SANDBOX_SYNTAX_C_WORDS, &back) && strv_length(back) == strv_length(words));
-        for (size_t i = 0; words[i]; i++)
+        for (size_t i = 0; words && words[i]; i++)
                 assert_same(undouble(back[i], expands_variables ? "%$" : "%"), words[i]);
 }
 

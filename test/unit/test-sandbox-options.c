@@ -34,7 +34,7 @@ static const char* const lines[][2] = {
         { "a|--drop=User=b",                "name of a setting"                           },
         { "a|-pUser",                       "KEY=VALUE"                                   },
         { "a|-p#User=b",                    "KEY=VALUE"                                   },
-        { "a|-p\033[2J=b",                  "'\\x1b[2J'"                                  },
+        { "a|--drop=\033[2J",               "'\\x1b[2J'"                                  },
         { "a|-pUser=secret\nGroup=b",       "line break"                                  },
         { "a|-pUser=secret\rGroup=b",       "line break"                                  },
         { "a|-pUser=secret\xff",            "UTF-8"                                       },

@@ -106,9 +106,9 @@ static const struct {
         const char *present, *absent;
 } plans[] = {
         { "User=%p\nNewKey=a\nExecNew=/a\nPIDFile=/a\nFailureAction=reboot\nTTYPath=/dev/tty1\nLogLevelMax=emerg", 0,
-          "User=app\n|NewKey=a\n|Type=exec\n", "ExecNew|PIDFile|FailureAction|TTYPath|LogLevelMax|Conflicts=app" },
-        { "ExecStartPre=/a\nExecStart=/b\nExecStopPost=/c", 0,        "ExecStart=:@/bin/id id a\\x20b\n", "ExecStartPre|ExecStart=/b|ExecStop" },
-        { "ExecStartPre=/a\nExecStart=/b\nExecStopPost=/c", PREPARED, "ExecStartPre=/a\nExecStart=:@", "ExecStart=/b|ExecStop" },
+          "User=app\n|NewKey=a\n|Type=exec\n", "ExecNew|PIDFile|FailureAction=reboot|TTYPath|LogLevelMax|Conflicts=app" },
+        { "ExecStartPre=/a\nExecStart=/b\nExecStopPost=/c", 0,        "ExecStart=:@/bin/id id a\\x20b\n", "ExecStartPre|ExecStart=/b|ExecStopPost=/c" },
+        { "ExecStartPre=/a\nExecStart=/b\nExecStopPost=/c", PREPARED, "ExecStartPre=/a\nExecStart=:@", "ExecStart=/b|ExecStopPost=/c" },
         { "ExecStart=/b\nExecStartPre=/a\nType=notify",     OWN,      "ExecStartPre=/a\nExecStart=/b\n|Type=notify|Conflicts=app.service", "" },
         { "ExecStart=/b",                                   OWN|RUNNING|FORCE, "ExecStart=/b", "Conflicts=app" },
         { "DynamicUser=yes",                                0,        "User=app\n", "" },

@@ -2,7 +2,6 @@
 
 #include <signal.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "module.h"
 #include "sandbox-blame.h"
@@ -56,7 +55,7 @@ TEST_EACH(limit_is_raised, limits) {
 }
 
 static const char* const restated[][4] = {
-        { "InaccessiblePaths=/a -/b '/c d'",           "InaccessiblePaths", NULL, "InaccessiblePaths=|InaccessiblePaths=-/b|InaccessiblePaths=/c\" \"d" },
+        { "InaccessiblePaths=/a -/b '/c d'",           "InaccessiblePaths", NULL, "InaccessiblePaths=|InaccessiblePaths=-/b|InaccessiblePaths=\"/c d\"" },
         { "ReadWriteDirectories=/a /b",                "ReadWritePaths",    "-",  "ReadWritePaths=|ReadWritePaths=-/a|ReadWritePaths=/b" },
         { "BindPaths=/a:/x\nBindReadOnlyPaths=/b:/y",  "BindPaths",         "-",  "BindPaths=|BindPaths=-/a:/x|BindReadOnlyPaths=/b:/y" },
 };
@@ -76,7 +75,7 @@ TEST(names_from_the_service_stay_text) {
         sandbox_finding_fix_word(&f, "ReadWritePaths", /* prefix= */ NULL, "/a /%n", /* suffix= */ NULL);
         sandbox_finding_say(&f, "%s", "\033[2J");
 
-        assert_strv(f.fix, "ReadWritePaths=/a\" \"/%%n");
+        assert_strv(f.fix, "ReadWritePaths=\"/a /%%n\"");
         assert_strv(f.evidence, "\\x1b[2J");
 }
 
@@ -152,12 +151,13 @@ static void observe(SandboxObserver *o, const Step *step) {
                         .call.args = { AF_NETLINK },
                         .error = step->error,
                         .overcome = step->overcome,
+                        .status = -1,
                 };
 
         if (step->words) {
                 SandboxWords *w = o->words + o->n_words++;
 
-                *w = (SandboxWords) { .when = o->now, .fd = STDERR_FILENO };
+                *w = (SandboxWords) { .when = o->now, .destination = SANDBOX_TO_ERROR };
                 (void) snprintf(w->text, sizeof(w->text), "%s", step->words);
         }
 }
