@@ -390,6 +390,13 @@ static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusa
         return 0;
 }
 
+static void blame_seen_limit(const SandboxRefusal *refusal, SandboxFinding *f) {
+        const char *key = refusal->type->kind == SANDBOX_CALL_LIMIT ? limit_key(refusal) : "UMask";
+
+        if (key && sandbox_finding_lift(f, key))
+                sandbox_finding_say(f, "That showed it %s=%s.", key, sandbox_unit_last(f->unit, key)->written);
+}
+
 int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f) {
         int r = 0;
 
@@ -404,10 +411,9 @@ int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, 
                 sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.", sandbox_unit_last(f->unit, "UMask")->written);
         else if (refusal->kind == SANDBOX_RAN_SET_ID)
                 blame_set_id(refusal, f);
-        else if (refusal->kind == SANDBOX_SAW_LIMIT && limit_key(refusal) && sandbox_blame_limit(limit_key(refusal), f)) {
-                f->evidence = strv_free(f->evidence);
-                sandbox_finding_say(f, "It read its limit, %s=%s.", limit_key(refusal), sandbox_unit_last(f->unit, limit_key(refusal))->written);
-        } else if (refusal->kind == SANDBOX_SAW_OWNER && refusal->path)
+        else if (refusal->kind == SANDBOX_SAW_LIMIT)
+                blame_seen_limit(refusal, f);
+        else if (refusal->kind == SANDBOX_SAW_OWNER && refusal->path)
                 r = sandbox_blame_unmapped(s, refusal->path, f);
         else if (refusal->kind == SANDBOX_SAW_LISTING && refusal->path)
                 r = sandbox_blame_replaced(s, refusal->path, f);

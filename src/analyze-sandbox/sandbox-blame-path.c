@@ -13,6 +13,9 @@
 #include "uid-classification.h"
 #include "user-util.h"
 
+/* Before it, the directories above a mount point get the unit's UMask=, and may keep the service out. */
+#define VERSION_WITH_OPEN_MOUNT_POINTS 252U
+
 void sandbox_scene_done(SandboxScene *s) {
         assert(s);
 
@@ -57,6 +60,9 @@ static int describe_obstacle(const SandboxCredentials *c, const SandboxAccess *a
                 sandbox_finding_say(f, "%s belongs to %s:%s and has mode %04o%s, so user %s may not %s it.%s", a->at, owner, group,
                                     a->st.st_mode & 07777, sandbox_has_acl(a->fd) ? " and an ACL" : "", user, verb, tail);
 
+                if (path_startswith(a->at, "/proc") || path_startswith(a->at, "/sys"))
+                        return 0;
+
                 if (a->mode == X_OK && !directory && !(a->st.st_mode & 0111))
                         sandbox_finding_advise(f, "Make it executable: chmod +x %s", quoted);
                 else if (uid_is_dynamic(c->uid))
@@ -76,9 +82,12 @@ static void fix_hidden(const SandboxMountRule *rule, const SandboxAccess *host, 
 
         if (streq(key, "InaccessiblePaths"))
                 sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
-        else if (streq(key, "ProtectHome") && path_equal(host->at, rule->path))
-                sandbox_finding_fix(f, "ProtectHome=read-only");
-        else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices", "TemporaryFileSystem") || !rule->restriction->lifted) {
+        else if (streq(key, "ProtectHome") && (path_equal(host->at, rule->path) || f->unit->specifiers.version < VERSION_WITH_OPEN_MOUNT_POINTS)) {
+                sandbox_finding_fix(f, "ProtectHome=%s", reads || !path_equal(host->at, rule->path) ? "read-only" : "no");
+
+                if (!reads && !path_equal(host->at, rule->path))
+                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, host->at, /* suffix= */ NULL);
+        } else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices", "TemporaryFileSystem") || !rule->restriction->lifted) {
                 /* Nothing can be mounted below a directory that is inaccessible. */
                 if (rule->effects & SANDBOX_HIDES)
                         sandbox_finding_fix(f, "%s=tmpfs", key);

@@ -67,9 +67,14 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
         _cleanup_fclose_ FILE *f = NULL;
         int r;
 
-        _cleanup_free_ char *path = path_join(p->record, p->twin);
-        if (!path)
+        _cleanup_free_ char *path = path_join(p->record, p->twin), *scratch = path_join(p->record, "verify");
+        if (!path || !scratch)
                 return log_oom();
+
+        /* In older releases it acts as a user manager so far as to take over the real one's socket. */
+        r = sandbox_record_claim(record, p->service->unit.id, &(const SandboxClaim) { .kind = SANDBOX_CLAIM_SCRATCH, .what = scratch }, 1);
+        if (r < 0)
+                return r;
 
         r = sandbox_record_add_file(record, p->twin, text);
         if (r < 0)
@@ -83,7 +88,8 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
         if (r < 0)
                 return r;
         if (r == 0) {
-                if (setenv("SYSTEMD_LOG_LEVEL", "info", 1) >= 0 && setenv("SYSTEMD_LOG_TARGET", "console", 1) >= 0 &&
+                if (mkdir(scratch, 0700) >= 0 && setenv("XDG_RUNTIME_DIR", scratch, 1) >= 0 &&
+                    setenv("SYSTEMD_LOG_LEVEL", "info", 1) >= 0 && setenv("SYSTEMD_LOG_TARGET", "console", 1) >= 0 &&
                     setenv("SYSTEMD_LOG_COLOR", "0", 1) >= 0 && setenv("SYSTEMD_LOG_TIME", "0", 1) >= 0)
                         execlp("systemd-analyze", "systemd-analyze", "verify", "--man=no",
                                record->manager->scope == RUNTIME_SCOPE_SYSTEM ? "--system" : "--user", path, NULL);

@@ -96,11 +96,18 @@ static int build_command(const SandboxDebugger *d, char ***ret) {
         int r = argv ? 0 : -ENOMEM;
 
         if (r >= 0 && !uses_gdb(d))
-                r = strv_extend_many(&argv, "-f", "-q");
+                r = strv_extend_many(&argv, "-f", "-q", "-e", "signal=!SIGSTOP,SIGCONT");
 
         /* The command waits in a group stop, which the SIGCONT from gdb's first command ends unnoticed. */
         if (r >= 0 && uses_gdb(d) && strstr(last_path_component(d->program), "gdb")) {
-                r = strv_extend_many(&argv, "-q", "-iex", "handle SIGCONT nostop noprint", "-iex", "handle SIGSTOP nostop noprint nopass", "-ex");
+                r = strv_extend_many(&argv, "-q", "-iex", "pipe handle SIGCONT nostop noprint | cat >/dev/null",
+                                     "-iex", "pipe handle SIGSTOP nostop noprint nopass | cat >/dev/null", "-iex");
+
+                /* Otherwise gdb tries to enter the namespaces, which it cannot do for a user namespace. */
+                if (r >= 0)
+                        r = strv_extendf(&argv, "set sysroot /proc/" PID_FMT "/root", d->target);
+                if (r >= 0)
+                        r = strv_extend(&argv, "-ex");
                 if (r >= 0)
                         r = strv_extendf(&argv, "shell kill -CONT " PID_FMT, d->target);
         }
@@ -203,9 +210,8 @@ static int attend_gdb(SandboxDebugger *d) {
         run->paused = false;
         pidref_done(&d->process);
 
-        /* If the command has ended under the debugger, the manager may be about to tell us. */
-        if (kill(d->target, 0) >= 0)
-                (void) sandbox_twin_kill(&run->twin, SIGKILL);
+        /* If the command has ended under the debugger, this finds nothing, and its status stands. */
+        (void) sandbox_twin_kill(&run->twin, SIGKILL);
 
         return sandbox_run_attend(run);
 }

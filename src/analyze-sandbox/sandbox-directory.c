@@ -13,7 +13,6 @@
 #include "uid-classification.h"
 #include "user-util.h"
 
-#define VERSION_SORTING_DIRECTORIES 252U
 #define VERSION_WITH_ID_MAPPING 257U
 
 const SandboxDirectoryType sandbox_directory_types[SANDBOX_N_DIRECTORY_TYPES] = {
@@ -186,7 +185,7 @@ int sandbox_survey_directories(SandboxDirectories *d, SandboxManager *m, const S
                 }
 
                 /* The order shows in $RUNTIME_DIRECTORY and its like. */
-                if (m->version >= VERSION_SORTING_DIRECTORIES && d->n > first)
+                if (m->version >= SANDBOX_VERSION_SORTING_DIRECTORIES && d->n > first)
                         typesafe_qsort(d->items + first, d->n - first, directory_compare);
         }
 

@@ -3,6 +3,9 @@
 
 #include "sandbox-plan.h"
 
+/* From this release on, their variables list them sorted, and with no colon escaped. */
+#define SANDBOX_VERSION_SORTING_DIRECTORIES 252U
+
 typedef struct SandboxDirectoryType {
         const char *key, *mode_key, *variable, *base;
         int exit_status;

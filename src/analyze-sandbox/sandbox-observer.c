@@ -72,6 +72,15 @@ SandboxWords* sandbox_observer_words(const SandboxObserver *o, size_t age) {
         return age < MIN(o->n_words, (size_t) SANDBOX_WORDS_MAX) ? o->words + (o->n_words - 1 - age) % SANDBOX_WORDS_MAX : NULL;
 }
 
+bool sandbox_path_is_routine(const char *path) {
+        FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux", "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
+                       "/proc/sys/vm/overcommit_memory", "/proc/sys/crypto/", "/proc/self/fd", "/etc/ld.so.", "/locale", "/gconv/")
+                if (strstr(path, part))
+                        return true;
+
+        return false;
+}
+
 /* The first slots are indexed by number. What does not find its place there goes after them. */
 static const SandboxCallName* look_up_call(SandboxObserver *o, const SandboxCall *call) {
         size_t slot = (unsigned) call->number % CALL_NUMBERS_MAX;
@@ -309,14 +318,17 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
         if (type->kind == SANDBOX_CALL_LIMIT)
                 return task->call.args[type->path] == RLIMIT_STACK ? (void) 0 : note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
 
+        if (streq(call->name, "umask"))
+                return note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
+
         if (IN_SET(type->kind, SANDBOX_CALL_OTHER, SANDBOX_CALL_MAP))
                 return;
 
         _cleanup_free_ char *given = NULL, *path = takes_path(type) ? read_path(task, type->path, type->at, &given) : NULL;
         SandboxOperation operation = call_operation(task, type);
 
-        /* That is how the C library says fstat(). */
-        if (takes_path(type) && isempty(given))
+        /* The first is how the C library says fstat(). */
+        if (takes_path(type) && (isempty(given) || sandbox_path_is_routine(given) || strstr(given, ".so.")))
                 return;
 
         for (size_t age = 0; age < OVERCOME_LOOKBACK && (refusal = sandbox_observer_refusal(o, age)); age++)

@@ -17,7 +17,7 @@ typedef enum SandboxRefusalKind {
         SANDBOX_SAW_OWNER,
         SANDBOX_SAW_LISTING,
         SANDBOX_SAW_OWN_FILE, /* It looked at a file that it had created */
-        SANDBOX_SAW_LIMIT,
+        SANDBOX_SAW_LIMIT,    /* Or its umask */
         SANDBOX_RAN_SET_ID,   /* It executed a file with a set-ID bit, to no effect */
 } SandboxRefusalKind;
 
@@ -101,6 +101,9 @@ void sandbox_observer_done(SandboxObserver *o);
 
 /* Logs its failures. */
 int sandbox_observer_see(SandboxObserver *o, SandboxTask *task, SandboxTraceEvent event);
+
+/* What the C library and common runtimes look at in every process, and can do without. */
+bool sandbox_path_is_routine(const char *path);
 
 /* From the newest, at age 0, to the oldest, after which they return NULL. */
 SandboxRefusal* sandbox_observer_refusal(const SandboxObserver *o, size_t age);

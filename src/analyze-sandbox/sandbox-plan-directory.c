@@ -139,6 +139,18 @@ static void claim_new_directory(const Group *g, const SandboxDirectory *d) {
         sandbox_plan_claim(g->plan, SANDBOX_CLAIM_NEW_DIRECTORY, /* root= */ NULL, d->private_path);
 }
 
+/* As the manager joins them for $RUNTIME_DIRECTORY and its like. */
+static int append_path(char **paths, const char *path, unsigned version) {
+        if (!strextend(paths, *paths ? ":" : ""))
+                return -ENOMEM;
+
+        for (const char *c = path; *c; c++)
+                if (strextendf(paths, "%s%c", *c == ':' && version < SANDBOX_VERSION_SORTING_DIRECTORIES ? "\\" : "", *c) < 0)
+                        return -ENOMEM;
+
+        return 0;
+}
+
 static void rewrite_group(const Group *g) {
         const char *reason = g->transient ? "it would be deleted at exit" : "it would be re-owned, moved or changed";
         _cleanup_free_ char *paths = NULL;
@@ -170,8 +182,8 @@ static void rewrite_group(const Group *g) {
                 for (const SandboxDirectory *earlier = g->first; earlier < d; earlier++)
                         repeated = repeated || streq(earlier->path, d->path);
 
-                if (!repeated && !strextend_with_separator(&paths, ":", d->path))
-                        sandbox_plan_check(p, -ENOMEM);
+                if (!repeated)
+                        sandbox_plan_check(p, append_path(&paths, d->path, p->service->unit.specifiers.version));
         }
 
         sandbox_plan_add_variable(p, "as the manager would set it", g->type->variable, paths);

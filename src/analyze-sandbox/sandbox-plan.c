@@ -14,6 +14,9 @@
 #include "strv.h"
 #include "unit-name.h"
 
+/* Before it, the manager mounts the directory of credentials for ExecStartPre=, but creates it only later. */
+#define VERSION_PREPARING_WITH_CREDENTIALS 252U
+
 /* Returns NULL for a line that is carried. */
 static const char* reason_to_leave_out(const SandboxLine *l, SandboxCommands commands) {
         if (l->dropped)
@@ -97,7 +100,7 @@ static void plan_dependencies(SandboxPlan *p) {
         sandbox_plan_add(p, SANDBOX_IN_UNIT, "ends at shutdown", "Before", "shutdown.target");
 
         /* Without default dependencies, the manager makes do with less than a private /tmp/ and /var/tmp/. */
-        if (sandbox_restricted_by(u, "PrivateTmp") && u->specifiers.scope == RUNTIME_SCOPE_SYSTEM &&
+        if (sandbox_restricted_by(u, "PrivateTmp") &&
             (!sandbox_unit_last(u, "DefaultDependencies") || sandbox_unit_switch(u, "DefaultDependencies")))
                 sandbox_plan_add(p, SANDBOX_IN_UNIT, "the same /tmp/ as with default dependencies", "RequiresMountsFor", "/tmp /var /var/tmp");
 
@@ -165,6 +168,9 @@ static void plan_credentials(SandboxPlan *p) {
 
         if (p->survey->root)
                 sandbox_plan_claim(p, SANDBOX_CLAIM_MOUNT_POINT, p->survey->root, ours ? ours + 1 : NULL);
+
+        if (u->specifiers.version < VERSION_PREPARING_WITH_CREDENTIALS && p->request->commands != SANDBOX_RUN_GIVEN)
+                sandbox_plan_claim(p, SANDBOX_CLAIM_MOUNT_POINT, /* root= */ NULL, ours ? ours + 1 : NULL);
 
         if (has_own) {
                 sandbox_plan_add_bind(p, reason, "BindReadOnlyPaths", ours, theirs);

@@ -71,7 +71,7 @@ void sandbox_report_summary(const SandboxPlan *p) {
                         add_item(&unknown, e->key, /* value= */ NULL);
                 else if (e->fate == SANDBOX_LEFT_OUT)
                         add_item(&left_out, e->key, /* value= */ NULL);
-                else if (e->fate == SANDBOX_REWRITTEN)
+                else if (e->fate == SANDBOX_REWRITTEN && !STR_IN_SET(e->key, "Type", "DefaultDependencies"))
                         add_item(&rewritten, e->key, /* value= */ NULL);
                 else if (e->fate == SANDBOX_ADDED && STR_IN_SET(e->key, "User", "Slice", "Sockets"))
                         /* The others do the work of a rewritten line or of an option. */

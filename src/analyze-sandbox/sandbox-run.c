@@ -234,6 +234,11 @@ int sandbox_run_attend(SandboxRun *run) {
                 if (sandbox_twin_has_ended(&run->twin))
                         break;
 
+                if (run->announce_up && sandbox_twin_is_up(&run->twin)) {
+                        log_info("%s is up. Ctrl-C stops it.", run->service->unit.id);
+                        run->announce_up = false;
+                }
+
                 r = run->stdio.broke_out ? sandbox_run_stop(run) : judge_daemon(run);
                 if (r < 0)
                         return r;

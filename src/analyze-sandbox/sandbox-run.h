@@ -17,6 +17,7 @@ typedef struct SandboxRun {
         int fds[3];                /* Unless it runs on a terminal. Negative for /dev/null. */
         bool relay_output;         /* Through pipes, whatever those are */
         bool summarize;
+        bool announce_up;
         bool classify;
         bool ignore_interrupt;     /* Ctrl-C is meant for a debugger */
         bool stop_on_interrupt;    /* Otherwise Ctrl-C is passed on to a given command */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "alloc-util.h"
@@ -103,6 +104,40 @@ static bool fragment_has_name(const char *fragment, const char *name) {
         return STR_IN_SET(last_path_component(fragment), name, template ?: name);
 }
 
+/* Returns > 0 if it has stored the first file of that name. A symlink may be an alias, which takes the manager. */
+static int find_fragment(const SandboxManager *m, const char *name, bool follow, char **fragment) {
+        STRV_FOREACH(directory, m->unit_path) {
+                struct stat st;
+
+                _cleanup_free_ char *candidate = path_join(*directory, name);
+                if (!candidate)
+                        return -ENOMEM;
+
+                if (fstatat(AT_FDCWD, candidate, &st, follow ? 0 : AT_SYMLINK_NOFOLLOW) < 0)
+                        continue;
+                if (!follow && !S_ISREG(st.st_mode))
+                        return 0;
+
+                free_and_replace(*fragment, candidate);
+                return 1;
+        }
+
+        return 0;
+}
+
+static int resolve_alias(SandboxManager *m, SandboxService *s) {
+        _cleanup_free_ char *id = NULL;
+
+        int r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "Id", &id }, {} });
+        if (r < 0)
+                return r;
+
+        free_and_replace(s->unit.id, id);
+
+        /* An alias that is newer than the last reload is not yet a name of the running service. */
+        return s->loaded ? 0 : sandbox_service_update_state(m, s);
+}
+
 /* What the manager has loaded no longer matches the disk. Use the files, but remember who the service is. */
 static int look_past_stale_unit(SandboxManager *m, SandboxService *s, char **fragment, char ***drop_ins) {
         _cleanup_strv_free_ char **names = NULL;
@@ -118,18 +153,9 @@ static int look_past_stale_unit(SandboxManager *m, SandboxService *s, char **fra
         if (r < 0)
                 return r;
 
-        STRV_FOREACH(directory, m->unit_path) {
-                struct stat st;
-
-                _cleanup_free_ char *candidate = path_join(*directory, last_path_component(*fragment));
-                if (!candidate)
-                        return -ENOMEM;
-
-                if (stat(candidate, &st) >= 0) {
-                        free_and_replace(*fragment, candidate);
-                        break;
-                }
-        }
+        r = find_fragment(m, last_path_component(*fragment), /* follow= */ true, fragment);
+        if (r < 0)
+                return r;
 
         *drop_ins = strv_free(*drop_ins);
         return sandbox_find_drop_ins(m->unit_path, names, drop_ins);
@@ -145,25 +171,26 @@ static int load_installed(SandboxManager *m, const SandboxOptions *o, SandboxSer
         if (r < 0)
                 return r;
 
-        /* The manager reads an inactive unit anew for every question about it, so ask as few as we can. */
-        r = sandbox_manager_get(m, name, (const SandboxProperty[]) {
-                        { SANDBOX_UNIT_INTERFACE, "FragmentPath", &fragment },
-                        { SANDBOX_UNIT_INTERFACE, "DropInPaths",  &drop_ins },
-                        {},
-                });
-        if (r >= 0 && isempty(fragment))
-                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found.", name);
-        if (r >= 0 && !fragment_has_name(fragment, name))
-                r = sandbox_manager_get(m, name, (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "Id", &s->unit.id }, {} });
-        if (r < 0)
-                return log_error_errno(r, "Failed to look up %s: %m", name);
-
-        if (!s->unit.id)
-                s->unit.id = TAKE_PTR(name);
+        s->unit.id = TAKE_PTR(name);
 
         r = sandbox_service_update_state(m, s);
         if (r < 0)
                 return r;
+
+        /* The manager reads a unit that is not loaded anew for every question, so ask as few as we can. */
+        r = s->loaded ? 0 : find_fragment(m, s->unit.id, /* follow= */ false, &fragment);
+        if (r >= 0)
+                r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                                { SANDBOX_UNIT_INTERFACE, "DropInPaths",                  &drop_ins },
+                                { SANDBOX_UNIT_INTERFACE, r > 0 ? NULL : "FragmentPath", &fragment },
+                                {},
+                        });
+        if (r >= 0 && isempty(fragment))
+                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found.", s->unit.id);
+        if (r >= 0 && !fragment_has_name(fragment, s->unit.id))
+                r = resolve_alias(m, s);
+        if (r < 0)
+                return log_error_errno(r, "Failed to look up %s: %m", s->unit.id);
 
         if (s->stale)
                 r = look_past_stale_unit(m, s, &fragment, &drop_ins);
@@ -194,6 +221,7 @@ int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
         s->gid = GID_INVALID;
 
         r = sandbox_manager_call(m, "GetUnit", /* error= */ NULL, /* ret_reply= */ NULL, "s", s->unit.id);
+        s->loaded = r >= 0;
         if (r == -ENOENT)
                 return 0;
         if (r >= 0)

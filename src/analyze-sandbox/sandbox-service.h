@@ -13,6 +13,7 @@ typedef struct SandboxService {
         bool from_files;          /* Named by path, so a unit of that name may be another one */
         bool stale;               /* The files have changed since the manager read them */
 
+        bool loaded;
         bool running;             /* Or about to be. Waiting to restart does not count. */
         bool restarting;
         uint32_t main_pid;

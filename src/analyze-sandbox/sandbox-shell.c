@@ -147,6 +147,7 @@ static int enter(SandboxManager *m, SandboxService *s, const SandboxOptions *o, 
                 .request = *request,
                 .fds = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },
                 .summarize = summarize,
+                .announce_up = summarize && request->commands == SANDBOX_RUN_OWN && !request->term && !debugging,
                 .classify = !HAS(o, NO_PREFLIGHT),
                 .stop_on_interrupt = request->commands == SANDBOX_RUN_OWN,
         };

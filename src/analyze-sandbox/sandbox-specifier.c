@@ -97,40 +97,35 @@ static int expand_name(const SandboxSpecifiers *s, char specifier, char **ret) {
         }
 }
 
-static int put_specifier(FILE *f, const SandboxSpecifiers *s, char specifier, SandboxSyntax syntax, char quote) {
-        _cleanup_free_ char *text = NULL, *escaped = NULL;
-        int r;
+/* What to write for a specifier, outside of quotes. */
+static int pin_specifier(const SandboxSpecifiers *s, char specifier, SandboxSyntax syntax, char **ret) {
+        _cleanup_free_ char *text = NULL;
 
-        r = expand_name(s, specifier, &text);
+        int r = expand_name(s, specifier, &text);
         if (r == -ENOMEM)
                 return r;
-        if (r <= 0) {
-                /* A name that cannot be unescaped makes the manager reject the word. %Z has that effect on
-                 * the twin, since no such specifier exists. */
-                fprintf(f, "%%%c", r < 0 ? 'Z' : specifier);
-                return 0;
-        }
 
-        if (isempty(text)) {
-                /* Writing nothing could turn the line into a reset. The twin has no instance either. */
-                fputs("%i", f);
-                return 0;
-        }
+        if (r > 0 && !isempty(text))
+                return sandbox_escape_value(text, syntax, ret);
 
-        r = sandbox_escape_value(text, syntax, &escaped);
-        if (r < 0)
-                return r;
+        /* A name that cannot be unescaped makes the manager reject the word, as %Z does, which does not exist.
+         * Writing nothing for an empty one could turn the line into a reset; the twin's %i is empty too. */
+        return asprintf(ret, "%%%c", r < 0 ? 'Z' : r > 0 ? 'i' : specifier) < 0 ? -ENOMEM : 0;
+}
 
-        if (quote && strpbrk(escaped, "'\""))
-                fprintf(f, "%c%s%c", quote, escaped, quote);
-        else
-                fputs(escaped, f);
+/* A line may repeat a specifier many times, and %y takes a path lookup. */
+typedef struct Pinned {
+        char *text[128];
+} Pinned;
 
-        return 0;
+static void pinned_done(Pinned *pinned) {
+        FOREACH_ELEMENT(text, pinned->text)
+                *text = mfree(*text);
 }
 
 int sandbox_specifiers_pin(const SandboxSpecifiers *s, const char *value, SandboxSyntax syntax, char **ret) {
         _cleanup_(memstream_done) MemStream m = {};
+        _cleanup_(pinned_done) Pinned pinned = {};
         SandboxSyntax after_colon = syntax;
         char quote = '\0';
         int r;
@@ -162,9 +157,16 @@ int sandbox_specifiers_pin(const SandboxSpecifiers *s, const char *value, Sandbo
                 else if (letter && (*letter == '%' || ascii_isalpha(*letter))) {
                         p = letter;
 
-                        r = put_specifier(f, s, *letter, syntax, quote);
+                        char **text = pinned.text + *letter;
+
+                        r = *text ? 0 : pin_specifier(s, *letter, syntax, text);
                         if (r < 0)
                                 return r;
+
+                        if (quote && strpbrk(*text, "'\""))
+                                fprintf(f, "%c%s%c", quote, *text, quote);
+                        else
+                                fputs(*text, f);
 
                         if (ftell(f) > (long) LONG_LINE_MAX)
                                 return -E2BIG;
@@ -177,9 +179,10 @@ int sandbox_specifiers_pin(const SandboxSpecifiers *s, const char *value, Sandbo
                         }
 
                 } else {
-                        if (*p == ':')
+                        if (*p == ':' && syntax != after_colon) {
                                 syntax = after_colon;
-                        else if (*p == quote)
+                                pinned_done(&pinned);
+                        } else if (*p == quote)
                                 quote = '\0';
                         else if (!quote && strchr("'\"", *p) && sandbox_syntax_has_quotes(syntax))
                                 quote = *p;

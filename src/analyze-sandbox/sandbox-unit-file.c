@@ -14,6 +14,7 @@
 #include "strv.h"
 #include "utf8.h"
 
+#define LINE_ENDS_MAX (2U * 100000U + 2U) /* A line may end in two characters */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* config_parse() decides what a file means, but it tells only where an assignment ends, and it reports the
@@ -236,6 +237,12 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
 
         assert(u);
         assert(path);
+
+        size_t n_line_ends = 0;
+        for (size_t i = 0; i < size; i++)
+                n_line_ends += IN_SET(text[i], '\n', '\r', '\0');
+        if (n_line_ends > LINE_ENDS_MAX)
+                return log_error_errno(SYNTHETIC_ERRNO(EFBIG), "%s: Too many lines, the limit is 100000.", SANDBOX_SAFE(path));
 
         f = fmemopen(text, size, "r");
         follower = fmemopen(text, size, "r");

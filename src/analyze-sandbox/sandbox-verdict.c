@@ -70,17 +70,11 @@ static bool is_sandbox(const SandboxFinding *f) {
         return f->n_culprits > 0 || f->fix;
 }
 
-/* What the C library and common runtimes try in every process, and do without. */
 static bool is_routine(const SandboxRefusal *refusal) {
         if (IN_SET(refusal->error, ENOSYS, EPERM) && !refusal->path && STR_IN_SET(refusal->name, "clone3", "rseq", "io_uring_setup"))
                 return true;
 
-        FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux", "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
-                       "/proc/sys/vm/overcommit_memory", "/proc/sys/crypto/", "/proc/self/fd", "/etc/ld.so.", "/locale")
-                if (refusal->path && strstr(refusal->path, part))
-                        return true;
-
-        return false;
+        return refusal->path && sandbox_path_is_routine(refusal->path);
 }
 
 static bool is_name_character(char c) {
@@ -125,23 +119,16 @@ static bool names_object(const char *text, const SandboxRefusal *refusal) {
                 (refusal->given_path && strpbrk(refusal->given_path, "./") && mentions(text, refusal->given_path));
 }
 
-static bool ends_in_backtrace(const SandboxObserver *o, const SandboxRefusal *refusal) {
-        const SandboxWords *w;
-
-        for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++)
-                FOREACH_STRING(mark, "Traceback (most recent", "Exception in thread", "panicked at", "panic: ", "SyntaxError", "syntax error", "Syntax error")
-                        if (strstr(w->text, mark))
-                                return true;
-
-        return false;
-}
-
 static bool mentions_any(const char *text, char * const *words) {
         STRV_FOREACH(word, words)
                 if (strcasestr(text, *word))
                         return true;
 
         return false;
+}
+
+static bool begins_backtrace(const char *text) {
+        return mentions_any(text, STRV_MAKE("Traceback (most recent", "Exception in thread", "panicked at", "panic: ", "SyntaxError", "syntax error"));
 }
 
 static Link link_to_words(const Candidate *c, const char *text) {
@@ -151,6 +138,10 @@ static Link link_to_words(const Candidate *c, const char *text) {
                 return mentions_any(text, STRV_MAKE("root", "uid", "gid", "privileg")) ? LINK_ERROR_QUOTED : LINK_NONE;
 
         bool named = names_object(text, refusal), quoted = refusal->error != 0 && quotes_error(text, refusal->error);
+
+        /* A shell names the command, not each place where it has looked. */
+        if (refusal->path && IN_SET(refusal->error, ENOENT, EACCES) && strstr(text, "not found"))
+                named = named || mentions(text, last_path_component(refusal->path));
 
         /* Every program looks at the files that its backtrace names. */
         if (refusal->kind == SANDBOX_SAW_OWNER)
@@ -163,16 +154,21 @@ static Link link_to_words(const Candidate *c, const char *text) {
         return named && quoted ? LINK_BOTH : named ? LINK_OBJECT_NAMED : quoted ? LINK_ERROR_QUOTED : LINK_NONE;
 }
 
+static int shell_status(int status) {
+        return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 /* A child has failed, and then another process has said something and ended in another way. */
 static bool was_passed_over(const SandboxObserver *o, const SandboxRefusal *refusal, bool complained) {
         const SandboxWords *last = sandbox_observer_words(o, 0);
 
         return refusal->status > 0 && !refusal->is_worker && last && last->tid != refusal->tid && last->when.sequence > refusal->ended.sequence &&
-                (!complained || (refusal->status != o->status && o->status != W_EXITCODE(EXIT_FAILURE, 0)));
+                (!(complained || WIFSIGNALED(refusal->status)) ||
+                 (shell_status(refusal->status) != shell_status(o->status) && shell_status(o->status) != EXIT_FAILURE));
 }
 
 static bool is_limit(const SandboxRefusal *refusal) {
-        return IN_SET(refusal->error, EAGAIN, EMFILE, ENOMEM);
+        return IN_SET(refusal->error, EAGAIN, EMFILE, ENOMEM, EFBIG);
 }
 
 static void find_link(const SandboxObserver *o, Candidate *c) {
@@ -183,17 +179,22 @@ static void find_link(const SandboxObserver *o, Candidate *c) {
         uint64_t end = refusal->is_worker && refusal->status > 0 ? refusal->ended.progress : o->now.progress;
 
         if (refusal->kind == SANDBOX_CALL_KILLED) {
-                if (is_sandbox(&c->finding) && (end - refusal->when.progress <= GIVING_UP_DISTANCE_MAX || o->status == W_EXITCODE(128 + SIGSYS, 0))) {
+                if (is_sandbox(&c->finding) && (end - refusal->when.progress <= GIVING_UP_DISTANCE_MAX || shell_status(o->status) == 128 + SIGSYS)) {
                         c->link = LINK_KILLED;
                         c->complaint = UINT64_MAX;
                 }
                 return;
         }
 
-        if (refusal->overcome || IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE, SANDBOX_SAW_LIMIT))
+        if ((refusal->overcome && refusal->kind != SANDBOX_RAN_SET_ID) || IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE, SANDBOX_SAW_LIMIT))
                 return;
 
-        for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++) {
+        /* An exception that has the error nowhere in it is about something else, whatever was said before. */
+        bool backtrace = false;
+
+        for (size_t age = 0; !backtrace && (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++) {
+                backtrace = begins_backtrace(w->text);
+
                 if (w->when.progress + GIVING_UP_DISTANCE_MAX < end)
                         break;
 
@@ -212,10 +213,9 @@ static void find_link(const SandboxObserver *o, Candidate *c) {
         if (c->link != LINK_NONE || refusal->kind != SANDBOX_CALL_FAILED || is_routine(refusal))
                 return;
 
-        /* No program runs into a limit just to try. An exception without the error in it is about something else. */
+        /* No program runs into a limit just to try. */
         if (is_limit(refusal) && is_sandbox(&c->finding) ? end - refusal->when.progress <= COMPLAINT_DISTANCE_MAX :
-            (is_sandbox(&c->finding) || refusal->error != ENOENT) && end - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX &&
-            !ends_in_backtrace(o, refusal))
+            (is_sandbox(&c->finding) || refusal->error != ENOENT) && end - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX && !backtrace)
                 c->link = LINK_LAST_ACT;
 }
 
@@ -237,7 +237,7 @@ static bool is_better(const Candidate *earlier, const Candidate *best) {
 
         /* Of several places that it has tried, take the first that the sandbox alone keeps it from. */
         return is_sandbox(&earlier->finding) && !earlier->finding.insufficient && earlier->link >= LINK_OBJECT_NAMED &&
-                earlier->refusal->error == best->refusal->error && earlier->refusal->name == best->refusal->name;
+                (!is_sandbox(&best->finding) || (earlier->refusal->error == best->refusal->error && earlier->refusal->name == best->refusal->name));
 }
 
 static bool repeats_newer(const SandboxObserver *o, size_t age) {
@@ -245,6 +245,27 @@ static bool repeats_newer(const SandboxObserver *o, size_t age) {
 
         return b && a->kind == b->kind && a->name == b->name && a->error == b->error && streq_ptr(a->path, b->path) &&
                 (a->path || memcmp(a->call.args, b->call.args, sizeof(a->call.args)) == 0);
+}
+
+static bool is_suspect(const SandboxObserver *o, const Candidate *c) {
+        const SandboxRefusal *refusal = c->refusal;
+        const SandboxWords *last = sandbox_observer_words(o, 0);
+
+        if (!is_sandbox(&c->finding) || c->link != LINK_NONE)
+                return is_sandbox(&c->finding);
+
+        switch (refusal->kind) {
+
+        case SANDBOX_SAW_OWNER:
+                return o->now.progress - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX + 1;
+
+        case SANDBOX_SAW_LIMIT:
+                /* Many programs ask, and few mind. */
+                return !last || mentions_any(last->text, STRV_MAKE("limit", "descriptor", "open files", "too low", "mask", "memlock"));
+
+        default:
+                return !refusal->overcome && !is_routine(refusal);
+        }
 }
 
 static int weigh(const SandboxScene *scene, const SandboxObserver *o, Candidate *c) {
@@ -287,8 +308,7 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
 
                 r = weigh(&scene, o, &c);
 
-                if (is_sandbox(&c.finding) && !refusal->overcome && (c.link != LINK_NONE || !is_routine(refusal)) &&
-                    (refusal->kind != SANDBOX_SAW_OWNER || o->now.progress - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX + 1)) {
+                if (is_suspect(o, &c)) {
                         _cleanup_(sandbox_finding_done) SandboxFinding copy = { .unit = u };
 
                         sandbox_finding_merge(&copy, &c.finding);
@@ -377,6 +397,9 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
                 sandbox_finding_say(&end, "The sandbox refused it nothing.");
                 d->verdict = SANDBOX_VERDICT_ELSEWHERE;
         }
+
+        if (o && !o->view.taken && outcome->end == SANDBOX_COMMAND_FAILED)
+                sandbox_finding_say(&end, "This command was not watched: the manager lets us attach to ExecStart=, and to most others only from systemd 252 on.");
 
         sandbox_finding_merge(&d->finding, &end);
         if (o)
