@@ -82,15 +82,15 @@ static const struct {
         unsigned line;
         int error;
 } filters[] = {
-        { "SystemCallFilter=@system-service",                               "read",  0, 0      },
-        { "SystemCallFilter=@system-service",                               "mount", 2, 0      },
-        { "SystemCallFilter=read",                                          "execve", 0, 0     },
-        { "SystemCallFilter=@system-service\nSystemCallFilter=mount",       "mount", 0, 0      },
-        { "SystemCallFilter=@system-service\nSystemCallFilter=~@privileged", "chown", 3, 0     },
-        { "SystemCallFilter=~@mount\nSystemCallFilter=",                    "mount", 0, 0      },
-        { "SystemCallFilter=~@mount\nSystemCallErrorNumber=EPERM",          "mount", 2, EPERM  },
-        { "SystemCallFilter=~mount:EACCES\nSystemCallErrorNumber=EPERM",    "mount", 2, EACCES },
-        { "SystemCallFilter=~mount:kill\nSystemCallErrorNumber=EPERM",      "mount", 2, 0      },
+        /* No groups: what they hold comes from the installed systemd, and a build machine may have none. */
+        { "SystemCallFilter=read write",                                 "read",  0, 0      },
+        { "SystemCallFilter=read write",                                 "mount", 2, 0      },
+        { "SystemCallFilter=read\nSystemCallFilter=mount",               "mount", 0, 0      },
+        { "SystemCallFilter=read chown\nSystemCallFilter=~chown",        "chown", 3, 0      },
+        { "SystemCallFilter=~mount\nSystemCallFilter=",                  "mount", 0, 0      },
+        { "SystemCallFilter=~mount\nSystemCallErrorNumber=EPERM",        "mount", 2, EPERM  },
+        { "SystemCallFilter=~mount:EACCES\nSystemCallErrorNumber=EPERM", "mount", 2, EACCES },
+        { "SystemCallFilter=~mount:kill\nSystemCallErrorNumber=EPERM",   "mount", 2, 0      },
 };
 
 TEST_EACH(system_call_filter, filters) {

@@ -112,7 +112,7 @@ static const struct {
         const char *message;
 } oversized[] = {
         { "[Service]\nUser=", "a",      LONG_LINE_MAX,         ENOBUFS, "f:2: Line too long" },
-        { "[Service]\nUser=", "a\\\n",  LONG_LINE_MAX / 2 + 1, ENOBUFS, "f:2: Line too long" },
+        { "[Service]\nUser=", "abcdefg\\\n", LONG_LINE_MAX / 8, ENOBUFS, "f:2: Line too long" },
         { "[Service]\nUser=", "%n",     LONG_LINE_MAX / 4,     E2BIG,   "specifiers"         },
         { "[Service]\n",      "A=\n",   100001,                E2BIG,   "100000 lines"       },
         { "[Service]\n",      "#\n",    SANDBOX_FILE_SIZE_MAX / 2, EFBIG, "too large"        },

@@ -165,11 +165,12 @@ static void observe(SandboxObserver *o, const Step *step) {
 TEST_EACH(ranking, stories) {
         _cleanup_unit_ SandboxUnit u = make_unit("RestrictAddressFamilies=AF_UNIX\nLimitNOFILE=16\nSystemCallFilter=~chown\nRestrictNamespaces=yes");
         _cleanup_(sandbox_diagnosis_done) SandboxDiagnosis d;
-        SandboxRefusal refusals[ELEMENTSOF(stories[0].steps)];
-        SandboxWords words[ELEMENTSOF(stories[0].steps)];
+        _cleanup_free_ SandboxRefusal *refusals = new(SandboxRefusal, SANDBOX_REFUSALS_MAX);
+        _cleanup_free_ SandboxWords *words = new(SandboxWords, SANDBOX_WORDS_MAX);
         SandboxObserver o = { .view.taken = true, .refusals = refusals, .words = words };
 
         sandbox_diagnosis_init(&d, &u);
+        ck_assert(refusals && words);
 
         FOREACH_ELEMENT(step, stories[_i].steps)
                 observe(&o, step);
