@@ -99,8 +99,8 @@ class Bench:
         """The target is the highest ratio, or for a rate the lowest. A floor has none."""
         ratio = median(a / b for a, b in zip(ours, theirs))
         sign, met = ("≥", ratio >= target) if unit == "MB/s" else ("≤", ratio <= target)
-        verdict = [f"{sign} {target}", "yes" if met else "**no**"] if target else ["", ""]
-        print_cells(work, title, self.label, figure(ours, unit), peer, figure(theirs, unit), f"{ratio:.2f}", *verdict)
+        cells = [work, title, self.label, figure(ours, unit), peer, figure(theirs, unit), f"{ratio:.2f}"]
+        print_cells(*cells, f"{sign} {target}" if target else "", "" if not target else "yes" if met else "**no**")
 
     def limit(self, work: str, title: str, unit: str, ours: Samples, most: int) -> None:
         met = "yes" if median(ours) <= most else "**no**"
@@ -145,7 +145,7 @@ def write_unit(name: str, *lines: str) -> Path:
 def installed(given: Input) -> Iterator[None]:
     """Provides good.service, and bad.service whose set-up fails."""
     paths = [write_unit(f"other-{n}.service", f"ExecStart={TRUE}") for n in range(given.other_units)]
-    for name, extra in ("good.service", []), ("bad.service", ["ReadWritePaths=/missing"]):
+    for name, extra in {"good.service": [], "bad.service": ["ReadWritePaths=/missing"]}.items():
         paths.append(write_unit(name, *given.settings, *extra, f"ExecStart={TRUE}"))
         paths += [write_unit(f"{name}.d/{n:04}.conf", f"Environment={v}") for n, v in enumerate(given.variables)]
     run(["systemctl", "daemon-reload"])
