@@ -145,8 +145,8 @@ def write_unit(name: str, *lines: str) -> Path:
 def installed(given: Input) -> Iterator[None]:
     """Provides good.service, and bad.service whose set-up fails."""
     paths = [write_unit(f"other-{n}.service", f"ExecStart={TRUE}") for n in range(given.other_units)]
-    for name, extra in {"good.service": [], "bad.service": ["ReadWritePaths=/missing"]}.items():
-        paths.append(write_unit(name, *given.settings, *extra, f"ExecStart={TRUE}"))
+    for name, extra in ("good.service", ""), ("bad.service", "ReadWritePaths=/missing"):
+        paths.append(write_unit(name, *given.settings, extra, f"ExecStart={TRUE}"))
         paths += [write_unit(f"{name}.d/{n:04}.conf", f"Environment={v}") for n, v in enumerate(given.variables)]
     run(["systemctl", "daemon-reload"])
     try:
