@@ -836,7 +836,7 @@ SEVERAL = [
         setup=DATA,
         culprits=("ReadWritePaths", "ProtectSystem"),
         names="/srv/dta",
-        fix=r"(?s).*ReadWritePaths=/srv/data",
+        fix=r"ReadWritePaths=\nReadWritePaths=-/srv/dta /srv/data",
         stage="setup",
     ),
 ]
@@ -895,7 +895,7 @@ DAEMONS = [
         lines=("ProtectSystem=strict",),
         daemon="nginx",
         culprits=("ProtectSystem",),
-        fix=r"(ReadWritePaths=-?/(run|var/log/nginx|var/lib/nginx)\S*\n?)+",
+        fix=r"ReadWritePaths=(/(run|var/log/nginx|var/lib/nginx)\S* ?)+",
     ),
 ]
 
