@@ -16,10 +16,13 @@
 #include "strv.h"
 #include "utf8.h"
 
+#define TERMINFO_SIZE_MAX 8192U
+
 void sandbox_program_done(SandboxProgram *program) {
         assert(program);
 
         program->path = mfree(program->path);
+        program->terminfo = mfree(program->terminfo);
         program->argv = strv_free(program->argv);
 }
 
@@ -132,6 +135,33 @@ static int look_up_relative(const SandboxUnit *u, const char *path, char **ret) 
         return *ret ? 0 : -ENOMEM;
 }
 
+/* The terminal's description in the form that $TERMINFO can hold, or NULL. */
+static int read_terminfo(const char *term, char **ret) {
+        FOREACH_STRING(database, "/etc/terminfo", "/lib/terminfo", "/usr/share/terminfo") {
+                _cleanup_free_ char *path = NULL, *entry = NULL;
+                size_t size;
+
+                if (asprintf(&path, "%s/%c/%s", database, term[0], term) < 0)
+                        return -ENOMEM;
+
+                if (strchr(term, '/') || read_full_file(path, &entry, &size) < 0 || size > TERMINFO_SIZE_MAX)
+                        continue;
+
+                char *text = new(char, sizeof("hex:") + 2 * size), *p = text;
+                if (!text)
+                        return -ENOMEM;
+
+                p += snprintf(p, sizeof("hex:"), "hex:");
+                for (size_t i = 0; i < size; i++)
+                        p += snprintf(p, sizeof("ff"), "%02x", (unsigned char) entry[i]);
+
+                *ret = text;
+                break;
+        }
+
+        return 0;
+}
+
 static int choose_shell(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request) {
         int error;
 
@@ -145,8 +175,13 @@ static int choose_shell(SandboxProgram *program, const SandboxUnit *u, const cha
         if (!streq(last_path_component(shell), "bash"))
                 return 0;
 
-        /* The terminal library of newer systems calls setfsuid() before it opens a file. */
-        program->no_editing = request->term && sandbox_filter_refuses(u, "setfsuid", &error) && error == 0;
+        /* The terminal library of newer systems calls setfsuid() before it opens a file, so spare it the file. */
+        if (request->term && sandbox_filter_refuses(u, "setfsuid", &error) && error == 0) {
+                if (read_terminfo(request->term, &program->terminfo) < 0)
+                        return -ENOMEM;
+
+                program->no_editing = !program->terminfo;
+        }
 
         /* Start-up files would change the environment that is to be shown. */
         return strv_extend_strv(&program->argv,
@@ -213,6 +248,9 @@ static void plan_shell(SandboxPlan *p) {
         prompt = strjoin("[", name, "] ", bash ? "\\u:\\w\\$ " : root ? "# " : "$ ");
         sandbox_plan_add_variable(p, reason, p->request->host_tools && bash ? "_host_prompt" : "PS1", prompt);
         sandbox_plan_add_variable(p, "leaves no history in the service's home", "HISTFILE", "");
+
+        if (program->terminfo)
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "opening it would have the filter kill bash", "Environment", "TERMINFO=%s", program->terminfo);
 
         if (program->no_editing)
                 sandbox_plan_note(p, "Line editing is off, since SystemCallFilter= would kill bash for it. To have it: -p SystemCallFilter='setfsuid setfsgid'");

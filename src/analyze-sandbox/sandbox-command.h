@@ -9,6 +9,7 @@
 typedef struct SandboxProgram {
         char *path;        /* Absolute, or a name for the manager to look up */
         char **argv;
+        char *terminfo;
         bool no_editing;
 } SandboxProgram;
 

@@ -173,15 +173,6 @@ static int dispatch(sd_bus *bus) {
         return r == -EINTR ? 0 : r;
 }
 
-int sandbox_manager_wait(SandboxManager *m) {
-        assert(m);
-
-        if (!m->bus || connection_lost(m, dispatch(m->bus)))
-                return sandbox_manager_connect(m);
-
-        return 0;
-}
-
 int sandbox_manager_call(SandboxManager *m, const char *member, sd_bus_error *error, sd_bus_message **ret_reply, const char *types, ...) {
         int r;
 

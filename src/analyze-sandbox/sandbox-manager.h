@@ -36,9 +36,6 @@ int sandbox_manager_connect(SandboxManager *m);
 /* The manager holds back everyone's signals while one client does not read, so let go before any pause. */
 void sandbox_manager_disconnect(SandboxManager *m);
 
-/* Dispatches one message, waiting for it if need be. */
-int sandbox_manager_wait(SandboxManager *m);
-
 /* Calls a method of the manager that is safe to call twice. */
 int sandbox_manager_call(SandboxManager *m, const char *member, sd_bus_error *error, sd_bus_message **ret_reply, const char *types, ...);
 

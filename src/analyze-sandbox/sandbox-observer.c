@@ -282,7 +282,12 @@ static SandboxDestination find_destination(const SandboxObserver *o, const Sandb
         if (S_ISFIFO(st.st_mode))
                 return st.st_ino == o->error ? SANDBOX_TO_ERROR : st.st_ino == o->output ? SANDBOX_TO_OUTPUT : SANDBOX_TO_NOBODY;
 
-        return S_ISREG(st.st_mode) || S_ISSOCK(st.st_mode) ? SANDBOX_TO_LOG : SANDBOX_TO_NOBODY;
+        if (!S_ISREG(st.st_mode))
+                return S_ISSOCK(st.st_mode) ? SANDBOX_TO_OTHER : SANDBOX_TO_NOBODY;
+
+        _cleanup_free_ char *file = read_link(task, (int) task->call.args[0]);
+
+        return file && endswith(file, ".log") ? SANDBOX_TO_LOG : SANDBOX_TO_OTHER;
 }
 
 static void note_output(SandboxObserver *o, const SandboxTask *task, const SandboxCallType *type) {

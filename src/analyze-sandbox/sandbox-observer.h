@@ -55,7 +55,8 @@ typedef struct SandboxRefusal {
 
 typedef enum SandboxDestination {
         SANDBOX_TO_NOBODY, /* /dev/null, or a pipe to another of its processes */
-        SANDBOX_TO_LOG,    /* A file or socket */
+        SANDBOX_TO_OTHER,  /* A file or socket. It may be a secret, so it is never shown. */
+        SANDBOX_TO_LOG,
         SANDBOX_TO_OUTPUT,
         SANDBOX_TO_ERROR,
 } SandboxDestination;

@@ -24,7 +24,7 @@ static SandboxRequest make_request(const SandboxOptions *o) {
         bool own = HAS(o, EXEC_START) || (diagnosing && !o->command);
 
         /* A daemon has no terminal, and on one it would get the Ctrl-C that is meant to stop it cleanly. */
-        bool terminal = HAS(o, PTY) || (!HAS(o, PIPE) && !own && !diagnosing &&
+        bool terminal = HAS(o, PTY) || (!HAS(o, PIPE) && !HAS(o, PRINT) && !own && !diagnosing &&
                                         isatty_safe(STDIN_FILENO) && isatty_safe(STDOUT_FILENO) && isatty_safe(STDERR_FILENO));
 
         return (SandboxRequest) {

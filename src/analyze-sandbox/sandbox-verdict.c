@@ -342,7 +342,7 @@ static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
         const SandboxWords *w, *last[QUOTED_LINES_MAX];
         size_t n = 0;
 
-        for (SandboxDestination d = SANDBOX_TO_ERROR; d >= SANDBOX_TO_OUTPUT && n == 0; d--)
+        for (SandboxDestination d = SANDBOX_TO_ERROR; d >= SANDBOX_TO_LOG && n == 0; d--)
                 for (size_t age = 0; n < ELEMENTSOF(last) && (w = sandbox_observer_words(o, age)); age++)
                         if (w->destination == d && !in_charset(w->text, WHITESPACE "^~") &&
                             (n == 0 || (w->tid == last[0]->tid && last[0]->when.progress - w->when.progress <= GIVING_UP_DISTANCE_MAX)))
