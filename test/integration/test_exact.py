@@ -59,8 +59,8 @@ UNITS = {
         NoExecPaths=/ | ExecPaths=/usr /bin | BindPaths=/srv/a:/mnt:norbind | BindReadOnlyPaths=/srv/c:/media -/missing
         TemporaryFileSystem=/opt:ro,size=1M,mode=0711 | MountFlags=slave""",
     "namespaces": """
-        User=nobody | PrivateUsers=yes | PrivateMounts=yes | PrivatePIDs=yes | DelegateNamespaces=net
-        PrivateNetwork=yes | KillSignal=SIGKILL""",
+        User=nobody | PrivateUsers=yes | PrivateMounts=yes | PrivatePIDs=yes | KillSignal=SIGKILL""",
+    "own-network": "User=nobody | PrivateUsers=yes | PrivateNetwork=yes | DelegateNamespaces=net",
     "joined": "NetworkNamespacePath=/run/spaces/net | IPCNamespacePath=/run/spaces/ipc",
     "root": """
         RootDirectory=/srv/root | MountAPIVFS=yes | BindLogSockets=no | WorkingDirectory=/bin | User=tester

@@ -44,8 +44,8 @@ class Container(Session):
         )
 
     def wait_for_tool_to_end(self) -> None:
-        """The tool's watcher process may outlive it for a moment."""
-        self.wait_until("! pgrep --runstates D,R,S,T,t --full '^(sandbox-shell|systemd-analyze)( |$)'")
+        """The tool's watcher process may outlive it for a moment. systemd's own fork helper renames it."""
+        self.wait_until("! pgrep --runstates D,R,S,T,t --full '^(sandbox-shell|systemd-analyze|.sandbox-watch.)( |$)'")
 
     def traces(self) -> set[str]:
         """The units, unit files and runtime files that exist. Compare two of these to find what was left behind."""

@@ -30,7 +30,7 @@ def remains(box: Container) -> set[str]:
     traces = box.traces()
     named = box.ok(
         "{ find /run /tmp /var/tmp /var/lib/private /sys/fs/cgroup -name '*sandbox[-_]*' 2>/dev/null;"
-        "cat /proc/1/mountinfo /proc/[0-9]*/cgroup 2>/dev/null; systemctl list-units --all --plain --no-legend; } |"
+        "cat /proc/1/mountinfo /proc/[0-9]*/cgroup 2>/dev/null; systemctl list-units --all --plain --type=service; } |"
         "grep -E 'sandbox_|sandbox-shell$' || true"
     )
     # The manager makes these once, for all services.
