@@ -141,8 +141,9 @@
           <listitem><para>The shell to run in the absence of a command. The default is
           <filename>/bin/bash</filename> if the service's root directory has it, and else
           <filename>/bin/sh</filename>, whatever the login shell of its user is. bash reads no start-up files
-          and keeps no history file. Its line editing is turned off if the system call filter would kill it
-          for that.</para></listitem>
+          and keeps no history file. If the system call filter would kill it for opening the terminal
+          database, it gets its terminal's entry in <varname>$TERMINFO</varname>; if the host has none, line
+          editing is turned off.</para></listitem>
         </varlistentry>
 
         <varlistentry>

@@ -91,7 +91,7 @@ int sandbox_journal_read(const SandboxManager *m, const char *twin, sd_id128_t i
                 return -ENOMEM;
 
         /* What a user other than root logs goes to that user's file, even for a system service. */
-        if (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY) < 0 || (!system && sd_journal_next(j) <= 0) ||
+        if (sd_journal_open(&j, SD_JOURNAL_LOCAL_ONLY) < 0 || sd_journal_next(j) <= 0 ||
             sd_journal_add_match(j, match, strlen(match)) < 0 || sd_journal_add_disjunction(j) < 0 ||
             sd_journal_add_match(j, other, strlen(other)) < 0 || sd_journal_seek_head(j) < 0)
                 return -ENODATA;

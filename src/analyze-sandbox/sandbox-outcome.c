@@ -73,6 +73,13 @@ int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
                 return 0;
         }
 
+        /* Someone else has stopped it, and the manager has forgotten it since. */
+        if (t->gone && t->has_started && t->code == 0) {
+                o->end = SANDBOX_STOPPED;
+                o->exit_status = 128 + SIGTERM;
+                return 0;
+        }
+
         if (!t->has_started && !streq_ptr(t->sub_state, "failed"))
                 return log_error_errno(SYNTHETIC_ERRNO(ECANCELED), "The sandbox did not start: its job ended with \"%s\".%s", strna(t->job_result),
                                        streq_ptr(t->job_result, "dependency") ? " A mount or socket that it needs has failed; see journalctl -e." : "");

@@ -160,10 +160,9 @@ static _noreturn_ void watch(SandboxRecord *record, int fd) {
         sigset_t all;
         char done;
 
-        /* Whatever ends the tool, such as a hangup or a signal to its process group, must not end us. */
+        /* Whatever ends the tool, such as a hangup, must not end us. */
         assert_se(sigfillset(&all) >= 0);
         assert_se(sigprocmask(SIG_BLOCK, &all, /* oldset= */ NULL) >= 0);
-        (void) setsid();
 
         if (read(fd, &done, 1) != 1) {
                 m.bus = NULL;
@@ -190,7 +189,9 @@ static int start_watcher(SandboxRecord *record) {
                 watch(record, fds[0]);
 
         record->watcher_fd = TAKE_FD(fds[1]);
-        return 0;
+
+        /* Nor must a signal to our process group. Done here, it holds before anything is written. */
+        return RET_NERRNO(setpgid(record->watcher.pid, 0));
 }
 
 static int create_record(SandboxRecord *record) {

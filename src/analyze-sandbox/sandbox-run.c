@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "fd-util.h"
 #include "log.h"
 #include "sandbox-check.h"
 #include "sandbox-report.h"
@@ -16,11 +18,16 @@
 #define FIRST_WAIT_USEC (5 * USEC_PER_MSEC)
 #define WAITS_MAX 10U
 
+#define IDLE_USEC (50 * USEC_PER_MSEC)
+
 static const int handled_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTSTP };
 static const int blocked_signals[] = { SIGCHLD, SIGWINCH, SIGTTIN, SIGPIPE };
 
 void sandbox_run_end(SandboxRun *run) {
         assert(run);
+
+        if (run->idle_timer)
+                (void) sd_event_source_set_enabled(run->idle_timer, SD_EVENT_OFF);
 
         /* In this order: the manager cannot stop a process that we hold, and output may come until it has. */
         run->tracer = sandbox_tracer_free(run->tracer);
@@ -47,6 +54,8 @@ void sandbox_run_done(SandboxRun *run) {
                 (void) sd_bus_detach_event(run->manager->bus);
 
         run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
+        run->idle_timer = sd_event_source_disable_unref(run->idle_timer);
+        run->exit_source = sd_event_source_disable_unref(run->exit_source);
         run->event = sd_event_unref(run->event);
         assert_se(sigprocmask(SIG_SETMASK, &run->saved_mask, /* oldset= */ NULL) >= 0);
 }
@@ -214,6 +223,57 @@ static int judge_daemon(SandboxRun *run) {
         return 0;
 }
 
+static int on_command_exit(sd_event_source *source, int fd, uint32_t revents, void *userdata) {
+        SandboxRun *run = ASSERT_PTR(userdata);
+
+        run->dozing = false;
+        return sd_event_source_set_enabled(source, SD_EVENT_OFF);
+}
+
+static int on_idle(sd_event_source *source, uint64_t usec, void *userdata) {
+        SandboxRun *run = ASSERT_PTR(userdata);
+        uint32_t pid = run->twin.main_pid;
+
+        _cleanup_close_ int fd = (int) syscall(__NR_pidfd_open, pid, 0);
+
+        /* Only if it is still the twin's process now is the descriptor the right one. */
+        if (fd < 0 || run->stopping ||
+            sandbox_manager_get(run->manager, run->plan.twin, (const SandboxProperty[]) { { SANDBOX_SERVICE_INTERFACE, "MainPID", &pid }, {} }) < 0 ||
+            pid == 0 || pid != run->twin.main_pid ||
+            sd_event_add_io(run->event, &run->exit_source, fd, EPOLLIN, on_command_exit, run) < 0)
+                return 0;
+
+        (void) sd_event_source_set_io_fd_own(run->exit_source, true);
+        TAKE_FD(fd);
+
+        sandbox_manager_disconnect(run->manager);
+        run->dozing = true;
+        return 0;
+}
+
+/* The manager sends each connection a copy of every signal about every unit. A shell may be open for days,
+ * so it lets go of its connection, and waits for the process instead. */
+static void plan_to_doze(SandboxRun *run) {
+        if (!run->idle_timer && !run->tracer && !run->plan.stands_in && run->request.commands == SANDBOX_RUN_GIVEN && sandbox_twin_is_up(&run->twin))
+                (void) sd_event_add_time_relative(run->event, &run->idle_timer, CLOCK_MONOTONIC, IDLE_USEC, IDLE_USEC, on_idle, run);
+}
+
+static int listen_to_manager(SandboxRun *run) {
+        /* Something else has needed the manager. */
+        run->dozing = run->dozing && !run->manager->bus;
+        if (run->dozing)
+                return 0;
+
+        int r = sandbox_twin_sync(&run->twin);
+        if (r >= 0 && !sd_bus_get_event(run->manager->bus))
+                r = sd_bus_attach_event(run->manager->bus, run->event, SD_EVENT_PRIORITY_NORMAL);
+        if (r < 0)
+                return log_error_errno(r, "Lost the connection to the service manager: %m");
+
+        plan_to_doze(run);
+        return 0;
+}
+
 int sandbox_run_attend(SandboxRun *run) {
         int r;
 
@@ -223,11 +283,9 @@ int sandbox_run_attend(SandboxRun *run) {
                 if (run->start_usec == 0 && run->twin.job_result)
                         run->start_usec = now(CLOCK_MONOTONIC) - begin;
 
-                r = sandbox_twin_sync(&run->twin);
-                if (r >= 0 && !sd_bus_get_event(run->manager->bus))
-                        r = sd_bus_attach_event(run->manager->bus, run->event, SD_EVENT_PRIORITY_NORMAL);
+                r = listen_to_manager(run);
                 if (r < 0)
-                        return log_error_errno(r, "Lost the connection to the service manager: %m");
+                        return r;
 
                 if (run->paused)
                         return 0;
@@ -242,6 +300,10 @@ int sandbox_run_attend(SandboxRun *run) {
                 r = run->stdio.broke_out ? sandbox_run_stop(run) : judge_daemon(run);
                 if (r < 0)
                         return r;
+
+                /* The connection that stopping it took has to be listened to. */
+                if (run->manager->bus && !sd_bus_get_event(run->manager->bus))
+                        continue;
 
                 r = sd_event_run(run->event, UINT64_MAX);
                 if (r < 0)

@@ -31,11 +31,12 @@ typedef struct SandboxRun {
         SandboxStdio stdio;
         SandboxTracer *tracer;
         sd_event *event;
-        sd_event_source *settle_timer;
+        sd_event_source *settle_timer, *idle_timer, *exit_source;
         sigset_t saved_mask;
 
         bool paused;               /* Set by a handler to make sandbox_run_attend() return early */
         usec_t start_usec;         /* How long its start job took */
+        bool dozing;               /* Not connected to the manager */
         bool stopping;
         bool settling;
         bool settled;

@@ -17,6 +17,7 @@
         ((const SandboxProperty[]) {                                                    \
                 { SANDBOX_UNIT_INTERFACE,    "SubState",       &(t)->sub_state },       \
                 { SANDBOX_UNIT_INTERFACE,    "InvocationID",   &(t)->invocation },      \
+                { SANDBOX_SERVICE_INTERFACE, "MainPID",        &(t)->main_pid  },       \
                 { SANDBOX_SERVICE_INTERFACE, "Result",         &(t)->result    },       \
                 { SANDBOX_SERVICE_INTERFACE, "ExecMainCode",   &(t)->code      },       \
                 { SANDBOX_SERVICE_INTERFACE, "ExecMainStatus", &(t)->status    },       \
