@@ -22,7 +22,7 @@ BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libsystemd-dev libmou
 CONTAINER_PACKAGES=(python3 mmdebstrap systemd-container debian-archive-keyring util-linux mount)
 # shellcheck disable=SC2034
 VERB_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config gperf python3-jinja2 libmount-dev libseccomp-dev
-               git rsync debian-archive-keyring)
+               libzstd-dev liblz4-dev liblzma-dev git rsync debian-archive-keyring)
 
 say() {
     echo "${0##*/}: $*" >&2

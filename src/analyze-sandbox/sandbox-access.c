@@ -35,7 +35,7 @@ static int refuse(SandboxAccess *a, SandboxObstacle obstacle, int error) {
         return 0;
 }
 
-static int check_mode(SandboxAccess *a, const SandboxCredentials *c, int mode) {
+static int check_mode(SandboxAccess *a, const SandboxPrivileges *c, int mode) {
         struct statvfs vfs;
 
         if (mode != R_OK && fstatvfs(a->fd, &vfs) >= 0) {
@@ -45,7 +45,7 @@ static int check_mode(SandboxAccess *a, const SandboxCredentials *c, int mode) {
                         return refuse(a, SANDBOX_NO_EXEC, EACCES);
         }
 
-        int r = c ? sandbox_credentials_access(c, a->fd, &a->st, mode) : 0;
+        int r = c ? sandbox_privileges_access(c, a->fd, &a->st, mode) : 0;
         if (!IN_SET(r, -EACCES, -EPERM))
                 return IN_SET(r, -ENOTRECOVERABLE, -ENOMEM, -EAGAIN) ? r : 0;
 
@@ -102,7 +102,7 @@ static int step(SandboxAccess *a, const char *name, char **ret_instead) {
         return path ? move_to(a, TAKE_FD(fd), path) : -ENOMEM;
 }
 
-static int walk(SandboxAccess *a, int root_fd, const SandboxCredentials *c, const char *path, SandboxOperation operation) {
+static int walk(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const char *path, SandboxOperation operation) {
         _cleanup_free_ char *buffer = NULL;
         const char *rest = path;
         int r;
@@ -158,7 +158,7 @@ static int walk(SandboxAccess *a, int root_fd, const SandboxCredentials *c, cons
         return check_mode(a, c, operation == SANDBOX_READ ? R_OK : operation == SANDBOX_EXECUTE ? X_OK : W_OK);
 }
 
-int sandbox_access_check(SandboxAccess *a, int root_fd, const SandboxCredentials *c, const char *path, SandboxOperation operation) {
+int sandbox_access_check(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const char *path, SandboxOperation operation) {
         assert(a);
         assert(path);
 

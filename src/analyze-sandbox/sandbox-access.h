@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-credentials.h"
+#include "sandbox-privileges.h"
 
 typedef enum SandboxOperation {
         SANDBOX_SEE,
@@ -33,9 +33,9 @@ typedef struct SandboxAccess {
 
 void sandbox_access_done(SandboxAccess *a);
 
-/* Follows a path below a root as the kernel would for a process with these credentials, or with none that
+/* Follows a path below a root as the kernel would for a process with these privileges, or with none that
  * stand in the way. It opens nothing for reading or writing. */
-int sandbox_access_check(SandboxAccess *a, int root_fd, const SandboxCredentials *c, const char *path, SandboxOperation operation);
+int sandbox_access_check(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const char *path, SandboxOperation operation);
 
 /* The interpreter or loader that a program asks for, or NULL. */
 int sandbox_access_interpreter(const SandboxAccess *a, char **ret);

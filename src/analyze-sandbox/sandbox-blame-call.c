@@ -323,7 +323,7 @@ static bool blame_hidden_process(const SandboxRefusal *refusal, SandboxFinding *
         return true;
 }
 
-static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, const SandboxCredentials *c, SandboxFinding *f) {
+static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, const SandboxPrivileges *c, SandboxFinding *f) {
         int r = 0;
 
         if (refusal->error == ENOSPC)
@@ -362,7 +362,7 @@ static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, con
 }
 
 static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f) {
-        const SandboxCredentials *c = refusal->has_credentials ? &refusal->credentials : &s->view->credentials;
+        const SandboxPrivileges *c = refusal->has_privileges ? &refusal->privileges : &s->view->privileges;
         int r = 0;
 
         /* In the order in which the kernel asks. */

@@ -39,11 +39,11 @@ static bool list_grants(const SandboxUnit *u, const char *key, int capability, c
         return granted;
 }
 
-void sandbox_blame_capability(const SandboxCredentials *c, int capability, SandboxFinding *f) {
+void sandbox_blame_capability(const SandboxPrivileges *c, int capability, SandboxFinding *f) {
         const char *name = SANDBOX_FORMAT_CAPABILITY(capability);
         const SandboxLine *l = NULL;
 
-        if (sandbox_credentials_have(c, capability)) {
+        if (sandbox_privileges_have(c, capability)) {
                 if (!c->in_user_namespace)
                         return;
 

@@ -117,7 +117,7 @@ static void blame_bind(const SandboxScene *s, const SandboxRefusal *refusal, con
                 sandbox_finding_say(f, "It may not bind to port %u.", e->port);
                 sandbox_finding_fix(f, "SocketBindAllow=%u", e->port);
         } else if (refusal->error == EACCES && e->port < FIRST_UNPRIVILEGED_PORT)
-                sandbox_blame_capability(refusal->has_credentials ? &refusal->credentials : &s->view->credentials, CAP_NET_BIND_SERVICE, f);
+                sandbox_blame_capability(refusal->has_privileges ? &refusal->privileges : &s->view->privileges, CAP_NET_BIND_SERVICE, f);
         else if (refusal->error == EADDRNOTAVAIL && s->view->own_network) {
                 sandbox_finding_say(f, "It has a network of its own, without the address %s.", e->text);
                 blame_own_network(f);

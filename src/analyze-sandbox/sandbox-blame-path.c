@@ -34,7 +34,7 @@ int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView 
         return s->host_fd < 0 ? -errno : sandbox_mount_rules_collect(&s->rules, u);
 }
 
-static int describe_obstacle(const SandboxCredentials *c, const SandboxAccess *a, bool same_on_host, SandboxFinding *f) {
+static int describe_obstacle(const SandboxPrivileges *c, const SandboxAccess *a, bool same_on_host, SandboxFinding *f) {
         const char *tail = same_on_host ? " It is the same on the host." : "";
 
         f->explained = true;
@@ -191,7 +191,7 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
 }
 
 /* Root passes by the mode of a file only through a capability. */
-static int blame_missing_override(const SandboxScene *s, const SandboxCredentials *c, const SandboxAccess *a, SandboxFinding *f) {
+static int blame_missing_override(const SandboxScene *s, const SandboxPrivileges *c, const SandboxAccess *a, SandboxFinding *f) {
         _cleanup_(sandbox_finding_done) SandboxFinding lack = { .unit = s->unit };
 
         if (a->error != EACCES || (a->mode == X_OK && !S_ISDIR(a->st.st_mode) && !(a->st.st_mode & 0111)))
@@ -199,12 +199,12 @@ static int blame_missing_override(const SandboxScene *s, const SandboxCredential
 
         bool reads = a->mode == R_OK || (a->mode == X_OK && S_ISDIR(a->st.st_mode));
 
-        if (reads && !sandbox_credentials_have(c, CAP_DAC_OVERRIDE))
+        if (reads && !sandbox_privileges_have(c, CAP_DAC_OVERRIDE))
                 sandbox_blame_capability(c, CAP_DAC_READ_SEARCH, &lack);
         if (lack.n_culprits == 0) {
                 sandbox_finding_done(&lack);
 
-                if (!sandbox_credentials_have(c, CAP_DAC_OVERRIDE) || !sandbox_credentials_map(c, &a->st))
+                if (!sandbox_privileges_have(c, CAP_DAC_OVERRIDE) || !sandbox_privileges_map(c, &a->st))
                         sandbox_blame_capability(c, CAP_DAC_OVERRIDE, &lack);
         }
 
@@ -214,7 +214,7 @@ static int blame_missing_override(const SandboxScene *s, const SandboxCredential
         return lack.n_culprits > 0;
 }
 
-static int blame_obstacle(const SandboxScene *s, const SandboxCredentials *c, const SandboxAccess *inside, const char *path, SandboxOperation operation, SandboxFinding *f) {
+static int blame_obstacle(const SandboxScene *s, const SandboxPrivileges *c, const SandboxAccess *inside, const char *path, SandboxOperation operation, SandboxFinding *f) {
         _cleanup_(sandbox_access_done) SandboxAccess host = {};
         _cleanup_(sandbox_finding_done) SandboxFinding lack = { .unit = s->unit };
         int r;
@@ -255,7 +255,7 @@ static int blame_obstacle(const SandboxScene *s, const SandboxCredentials *c, co
         return r;
 }
 
-int sandbox_blame_path(const SandboxScene *s, const SandboxCredentials *c, const char *path, SandboxOperation operation, SandboxFinding *f) {
+int sandbox_blame_path(const SandboxScene *s, const SandboxPrivileges *c, const char *path, SandboxOperation operation, SandboxFinding *f) {
         _cleanup_free_ char *interpreter = NULL;
         int r;
 
@@ -389,7 +389,7 @@ int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFindi
         _cleanup_(sandbox_access_done) SandboxAccess a = {};
 
         int r = sandbox_access_check(&a, s->view->root_fd, /* c= */ NULL, path, SANDBOX_SEE);
-        if (r < 0 || a.obstacle != SANDBOX_NO_OBSTACLE || sandbox_credentials_map(&s->view->credentials, &a.st))
+        if (r < 0 || a.obstacle != SANDBOX_NO_OBSTACLE || sandbox_privileges_map(&s->view->privileges, &a.st))
                 return MIN(r, 0);
 
         _cleanup_free_ char *owner = uid_to_name(a.st.st_uid), *group = gid_to_name(a.st.st_gid);

@@ -257,7 +257,7 @@ static int blame_inside(SandboxRun *run, const char *path, SandboxFinding *f) {
         if (r > 0)
                 r = sandbox_scene_init(&scene, u, &inspection.view);
         if (r >= 0 && scene.unit)
-                r = sandbox_blame_path(&scene, &inspection.view.credentials, path, SANDBOX_EXECUTE, f);
+                r = sandbox_blame_path(&scene, &inspection.view.privileges, path, SANDBOX_EXECUTE, f);
 
         sandbox_scene_done(&scene);
         sandbox_inspection_done(&inspection);

@@ -19,7 +19,7 @@ void sandbox_scene_done(SandboxScene *s);
 int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView *view);
 
 /* These return > 0 if they have found an obstacle, whether it is the unit's doing or not. */
-int sandbox_blame_path(const SandboxScene *s, const SandboxCredentials *c, const char *path, SandboxOperation operation, SandboxFinding *f);
+int sandbox_blame_path(const SandboxScene *s, const SandboxPrivileges *c, const char *path, SandboxOperation operation, SandboxFinding *f);
 int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f);
 int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f);
 int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *f);
@@ -32,7 +32,7 @@ int sandbox_blame_network(const SandboxScene *s, const SandboxRefusal *refusal, 
 bool sandbox_blame_limit(const char *key, SandboxFinding *f);
 
 /* Why a process lacks a capability, or why having it is no use. */
-void sandbox_blame_capability(const SandboxCredentials *c, int capability, SandboxFinding *f);
+void sandbox_blame_capability(const SandboxPrivileges *c, int capability, SandboxFinding *f);
 
 /* In capitals, as unit files have it. */
 const char* sandbox_format_capability(char buffer[static 32], int capability);

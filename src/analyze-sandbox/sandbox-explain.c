@@ -63,7 +63,7 @@ static int finding_to_json(const SandboxFinding *f, bool allowed, sd_json_varian
 static int check_operation(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f) {
         int r;
 
-        r = sandbox_blame_path(s, &s->view->credentials, path, operation, f);
+        r = sandbox_blame_path(s, &s->view->privileges, path, operation, f);
         if (r == 0 && IN_SET(operation, SANDBOX_READ, SANDBOX_WRITE))
                 r = sandbox_blame_device(s, path, operation, f);
         if (r != 0)
@@ -92,7 +92,7 @@ static void answers_done(Answers *a) {
 }
 
 static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_json_variant **array) {
-        _cleanup_free_ char *user = uid_to_name(s->view->credentials.uid), *shown = sandbox_escape_unprintable(path);
+        _cleanup_free_ char *user = uid_to_name(s->view->privileges.uid), *shown = sandbox_escape_unprintable(path);
         _cleanup_(answers_done) Answers a = {};
         bool visible = false;
         int r;

@@ -67,7 +67,7 @@ static int hold(SandboxInspection *i, SandboxManager *m, SandboxService *s, cons
 
 /* The process has not become the service's user yet. */
 static void assume_user(SandboxInspection *i) {
-        SandboxCredentials *c = &i->view.credentials;
+        SandboxPrivileges *c = &i->view.privileges;
         uint32_t uid = UID_INVALID, gid = GID_INVALID;
 
         (void) sandbox_manager_get(i->run.manager, i->run.plan.twin, (const SandboxProperty[]) {

@@ -29,7 +29,7 @@ static void refusal_done(SandboxRefusal *refusal) {
         free(refusal->path);
         free(refusal->second_path);
         free(refusal->given_path);
-        sandbox_credentials_done(&refusal->credentials);
+        sandbox_privileges_done(&refusal->privileges);
         *refusal = (SandboxRefusal) {};
 }
 
@@ -237,7 +237,7 @@ static void note_refusal(SandboxObserver *o, const SandboxTask *task, const Sand
 
         /* A daemon may have given up privileges since it started. */
         if (IN_SET(error, EPERM, EACCES, EROFS, EINVAL))
-                refusal->has_credentials = sandbox_credentials_read(&refusal->credentials, task->tid) >= 0;
+                refusal->has_privileges = sandbox_privileges_read(&refusal->privileges, task->tid) >= 0;
 }
 
 static void note_text(SandboxObserver *o, const SandboxTask *task, SandboxDestination destination, uint64_t address, size_t size) {
@@ -344,7 +344,7 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
 
         if (type->kind == SANDBOX_CALL_STAT && path && streq_ptr(path, o->last_created))
                 note_refusal(o, task, call, SANDBOX_SAW_OWN_FILE, /* error= */ 0);
-        else if (type->kind == SANDBOX_CALL_STAT && o->view.credentials.in_user_namespace)
+        else if (type->kind == SANDBOX_CALL_STAT && o->view.privileges.in_user_namespace)
                 note_refusal(o, task, call, SANDBOX_SAW_OWNER, /* error= */ 0);
         else if (type->kind == SANDBOX_CALL_OPEN && operation == SANDBOX_READ && (open_flags(task, type) & O_DIRECTORY))
                 note_refusal(o, task, call, SANDBOX_SAW_LISTING, /* error= */ 0);
@@ -380,16 +380,16 @@ static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *typ
         default:
                 /* An ID that a user namespace lacks is invalid there. */
                 return (takes_path(type) && IN_SET(error, ENOENT, ENOTDIR, ELOOP, ENOEXEC, ENOSPC, EISDIR, ENXIO, EBUSY)) ||
-                        (error == EINVAL && type->capability >= 0 && o->view.credentials.in_user_namespace);
+                        (error == EINVAL && type->capability >= 0 && o->view.privileges.in_user_namespace);
         }
 }
 
 static bool set_id_had_no_effect(const SandboxTask *task) {
-        _cleanup_(sandbox_credentials_done) SandboxCredentials c = {};
+        _cleanup_(sandbox_privileges_done) SandboxPrivileges c = {};
         struct stat st;
 
         return stat(procfs_file_alloca(task->tid, "exe"), &st) >= 0 && (st.st_mode & (S_ISUID|S_ISGID)) &&
-                sandbox_credentials_read(&c, task->tid) >= 0 && c.no_new_privileges &&
+                sandbox_privileges_read(&c, task->tid) >= 0 && c.no_new_privileges &&
                 (((st.st_mode & S_ISUID) && st.st_uid != c.uid) || ((st.st_mode & S_ISGID) && st.st_gid != c.gid));
 }
 

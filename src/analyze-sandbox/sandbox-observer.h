@@ -46,8 +46,8 @@ typedef struct SandboxRefusal {
         size_t address_size;
         uint64_t limit;       /* That it asked for */
 
-        SandboxCredentials credentials;
-        bool has_credentials;
+        SandboxPrivileges privileges;
+        bool has_privileges;
         bool overcome;        /* The same thing worked later, or the process ended well */
         int status;           /* Of its process, once that has ended; otherwise negative */
         SandboxMoment ended;

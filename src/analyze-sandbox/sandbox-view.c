@@ -22,7 +22,7 @@ void sandbox_view_done(SandboxView *v) {
         safe_close(v->root_fd);
         safe_close(v->namespace_fd);
         free(v->mountinfo);
-        sandbox_credentials_done(&v->credentials);
+        sandbox_privileges_done(&v->privileges);
 
         FOREACH_ARRAY(m, v->mounts, v->n_mounts) {
                 free(m->target);
@@ -53,7 +53,7 @@ int sandbox_view_take(SandboxView *v, pid_t pid) {
 
         r = read_full_file(procfs_file_alloca(pid, "mountinfo"), &taken.mountinfo, /* ret_size= */ NULL);
         if (r >= 0)
-                r = sandbox_credentials_read(&taken.credentials, pid);
+                r = sandbox_privileges_read(&taken.privileges, pid);
         if (r < 0)
                 return r;
 

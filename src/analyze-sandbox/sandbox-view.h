@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-credentials.h"
+#include "sandbox-privileges.h"
 
 typedef struct SandboxMount {
         int id;
@@ -15,7 +15,7 @@ typedef struct SandboxView {
         int namespace_fd; /* Keeps its mounts in place */
         char *mountinfo;
         bool own_network;
-        SandboxCredentials credentials;
+        SandboxPrivileges privileges;
 
         SandboxMount *mounts;
         size_t n_mounts;

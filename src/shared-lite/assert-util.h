@@ -11,8 +11,6 @@ _noreturn_ void log_assert_failed(const char *text, const char *file, int line, 
 #define assert_se(condition) \
         ((condition) ? (void) 0 : log_assert_failed(#condition, __FILE__, __LINE__, __func__))
 
-#define assert_not_reached() log_assert_failed("not reached", __FILE__, __LINE__, __func__)
-
 #define ASSERT_PTR_VIA(copy, p)         \
         ({                              \
                 typeof(p) copy = (p);   \

@@ -15,25 +15,3 @@ int bus_message_new_method_call(sd_bus *bus, sd_bus_message **ret, const BusLoca
 
         return sd_bus_message_new_method_call(bus, ret, locator->destination, locator->path, locator->interface, member);
 }
-
-int bus_call_method(
-                sd_bus *bus,
-                const BusLocator *locator,
-                const char *member,
-                sd_bus_error *reterr_error,
-                sd_bus_message **ret_reply,
-                const char *types,
-                ...) {
-
-        va_list ap;
-        int r;
-
-        assert(locator);
-
-        va_start(ap, types);
-        r = sd_bus_call_methodv(bus, locator->destination, locator->path, locator->interface, member,
-                                reterr_error, ret_reply, types, ap);
-        va_end(ap);
-
-        return r;
-}

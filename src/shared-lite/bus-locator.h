@@ -14,12 +14,3 @@ typedef struct BusLocator {
 extern const BusLocator* const bus_systemd_mgr;
 
 int bus_message_new_method_call(sd_bus *bus, sd_bus_message **ret, const BusLocator *locator, const char *member);
-
-int bus_call_method(
-                sd_bus *bus,
-                const BusLocator *locator,
-                const char *member,
-                sd_bus_error *reterr_error,
-                sd_bus_message **ret_reply,
-                const char *types,
-                ...);

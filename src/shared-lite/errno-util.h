@@ -37,6 +37,5 @@ static inline bool ERRNO_IS_NEG_DISCONNECT(intmax_t r) {
                       -ENETUNREACH, -ENONET, -ENOPROTOOPT, -ENOTCONN, -EPIPE, -EPROTO, -ESHUTDOWN, -ETIMEDOUT);
 }
 
-#define ERRNO_IS_PRIVILEGE(r) ERRNO_IS_NEG_PRIVILEGE(-imaxabs(r))
 #define ERRNO_IS_TRANSIENT(r) ERRNO_IS_NEG_TRANSIENT(-imaxabs(r))
 #define ERRNO_IS_DISCONNECT(r) ERRNO_IS_NEG_DISCONNECT(-imaxabs(r))

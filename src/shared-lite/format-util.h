@@ -6,4 +6,3 @@
 
 #define PID_FMT "%" PRIi32
 #define UID_FMT "%" PRIu32
-#define GID_FMT "%" PRIu32

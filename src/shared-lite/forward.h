@@ -34,7 +34,6 @@ typedef struct PidRef PidRef;
 typedef struct PTYForward PTYForward;
 typedef struct Table Table;
 
-#define MODE_INVALID ((mode_t) -1)
 #define UID_INVALID ((uid_t) -1)
 #define GID_INVALID ((gid_t) -1)
 #define USEC_INFINITY ((usec_t) UINT64_MAX)

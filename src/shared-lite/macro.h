@@ -7,14 +7,10 @@
 
 #define _cleanup_(f) __attribute__((cleanup(f)))
 #define _const_ __attribute__((const))
-#define _fallthrough_ __attribute__((fallthrough))
 #define _noreturn_ _Noreturn
 #define _printf_(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #define _pure_ __attribute__((pure))
 #define _sentinel_ __attribute__((sentinel))
-#define _unused_ __attribute__((unused))
-
-#define assert_cc(condition) _Static_assert(condition, #condition)
 
 /* Macros that declare variables number them, so that they can nest without shadowing each other. */
 #define PASTE_EXPANDED(a, b) a##b
@@ -24,7 +20,6 @@
 #define ELEMENTSOF(array) (sizeof(array) / sizeof((array)[0]))
 #define STRLEN(literal) (sizeof("" literal) - 1)
 #define STRV_MAKE(...) ((char**) (const char*[]) { __VA_ARGS__, NULL })
-#define POINTER_MAX ((void*) UINTPTR_MAX)
 
 /* Room for a sign, the digits and the NUL */
 #define DECIMAL_STR_MAX(type) (2U + (sizeof(type) * 5 + 1) / 2)

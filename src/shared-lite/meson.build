@@ -5,7 +5,6 @@ shared_lite_sources = files(
         'alloc-util.c',
         'ansi-color.c',
         'bus-locator.c',
-        'bus-util.c',
         'capability-list.c',
         'conf-parser.c',
         'dirent-util.c',

@@ -43,10 +43,6 @@ static int parse_unsigned(const char *s, int base, uint64_t max, uint64_t *ret) 
         return 0;
 }
 
-int safe_atou64(const char *s, uint64_t *ret_u) {
-        return parse_unsigned(s, /* base= */ 0, UINT64_MAX, ret_u);
-}
-
 int safe_atou(const char *s, unsigned *ret_u) {
         uint64_t value;
         int r;

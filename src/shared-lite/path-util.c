@@ -15,10 +15,6 @@ bool dot_or_dot_dot(const char *path) {
         return STRPTR_IN_SET(path, ".", "..");
 }
 
-bool filename_is_valid(const char *p) {
-        return !isempty(p) && !dot_or_dot_dot(p) && !strchr(p, '/') && strlen(p) <= NAME_MAX;
-}
-
 bool hidden_or_backup_file(const char *filename) {
         return filename[0] == '.' || endswith(filename, "~") ||
                STR_IN_SET(filename, "aquota.group", "aquota.user", "lost+found") ||
@@ -176,23 +172,6 @@ static int find_filename(const char *path, const char **ret) {
 
         *ret = last;
         return (int) length;
-}
-
-int path_extract_filename(const char *path, char **ret) {
-        const char *name;
-
-        assert(ret);
-
-        int n = find_filename(path, &name);
-        if (n < 0)
-                return n;
-
-        char *copy = strndup(name, n);
-        if (!copy)
-                return -ENOMEM;
-
-        *ret = copy;
-        return name[n] == '/' ? O_DIRECTORY : 0;
 }
 
 int path_extract_directory(const char *path, char **ret) {

@@ -8,7 +8,6 @@ static inline bool path_is_absolute(const char *p) {
 }
 
 bool dot_or_dot_dot(const char *path) _pure_;
-bool filename_is_valid(const char *p) _pure_;
 bool hidden_or_backup_file(const char *filename) _pure_;
 
 /* Not empty or too long, and without ".", ".." and doubled slashes */
@@ -27,9 +26,7 @@ char* path_simplify(char *path);
 
 int path_make_absolute_cwd(const char *p, char **ret);
 
-/* -EADDRNOTAVAIL for "/" and ".". The first returns O_DIRECTORY if a slash follows the name, and the second
- * -EDESTADDRREQ for a bare name. */
-int path_extract_filename(const char *path, char **ret);
+/* -EADDRNOTAVAIL for "/" and ".", and -EDESTADDRREQ for a bare name. */
 int path_extract_directory(const char *path, char **ret);
 
 /* Includes final slashes. */

@@ -108,24 +108,6 @@ bool strv_contains(char * const *l, const char *s) {
         return false;
 }
 
-char** strv_remove(char **l, const char *s) {
-        char **kept = l;
-
-        assert(s);
-
-        if (!l)
-                return NULL;
-
-        STRV_FOREACH(i, l)
-                if (streq(*i, s))
-                        free(*i);
-                else
-                        *kept++ = *i;
-
-        *kept = NULL;
-        return l;
-}
-
 char* strv_join(char * const *l, const char *separator) {
         size_t size = 1;
 

@@ -10,12 +10,6 @@ char** strv_free(char **l);
 DEFINE_TRIVIAL_CLEANUP_FUNC(char**, strv_free);
 #define _cleanup_strv_free_ _cleanup_(strv_freep)
 
-#define strv_free_and_replace(a, b)                     \
-        ({                                              \
-                strv_free(EXCHANGE(a, TAKE_PTR(b)));    \
-                0;                                      \
-        })
-
 char** strv_copy(char * const *l);
 #define strv_new(...) strv_copy(STRV_MAKE(__VA_ARGS__))
 
@@ -37,7 +31,6 @@ int strv_extend_strv(char ***a, char * const *b, bool filter_duplicates);
         MIN(strv_extend_array(l, STRV_MAKE(__VA_ARGS__), ELEMENTSOF(((const char*[]) { __VA_ARGS__ })), false), 0)
 
 bool strv_contains(char * const *l, const char *s) _pure_;
-char** strv_remove(char **l, const char *s);
 
 /* NULL stands for a space. */
 char* strv_join(char * const *l, const char *separator);

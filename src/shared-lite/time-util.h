@@ -21,13 +21,6 @@ static inline usec_t usec_add(usec_t a, usec_t b) {
         return a > USEC_INFINITY - b ? USEC_INFINITY : a + b;
 }
 
-static inline usec_t usec_sub_unsigned(usec_t timestamp, usec_t delta) {
-        if (timestamp == USEC_INFINITY)
-                return USEC_INFINITY;
-
-        return timestamp > delta ? timestamp - delta : 0;
-}
-
 /* See systemd.time(7). A bare number counts seconds. */
 int parse_sec(const char *t, usec_t *ret);
 

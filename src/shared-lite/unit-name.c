@@ -48,10 +48,6 @@ int unit_name_to_prefix(const char *n, char **ret) {
         return classify(n) < 0 ? -EINVAL : copy_range(n, strchr(n, '@') ?: strrchr(n, '.'), ret);
 }
 
-int unit_name_to_prefix_and_instance(const char *n, char **ret) {
-        return classify(n) < 0 ? -EINVAL : copy_range(n, strrchr(n, '.'), ret);
-}
-
 UnitNameFlags unit_name_to_instance(const char *n, char **ret) {
         UnitNameFlags kind = classify(n);
 

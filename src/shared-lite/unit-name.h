@@ -16,7 +16,6 @@ typedef enum UnitNameFlags {
 bool unit_name_is_valid(const char *n, UnitNameFlags flags) _pure_;
 
 int unit_name_to_prefix(const char *n, char **ret);
-int unit_name_to_prefix_and_instance(const char *n, char **ret);
 int unit_name_template(const char *f, char **ret);
 
 /* Returns the kind of name. A plain one has NULL as its instance, a template the empty string. */

@@ -19,12 +19,15 @@ static void check_case(const Case *c, int (*parse)(const char *text, uint64_t *r
 
 static const Case numbers[] = {
         { " 12", 0, 12 }, { "0x1f", 0, 31 }, { "017", 0, 15 }, { "0o17", 0, 15 }, { "0b11", 0, 3 },
-        { "18446744073709551615", 0, UINT64_MAX }, { "18446744073709551616", -ERANGE }, { "-1", -ERANGE },
+        { "4294967295", 0, UINT_MAX }, { "18446744073709551616", -ERANGE }, { "-1", -ERANGE },
         { "", -EINVAL }, { "1 ", -EINVAL }, { "1x", -EINVAL },
 };
 
 TEST_EACH(number, numbers) {
-        check_case(numbers + _i, safe_atou64);
+        unsigned value = 0;
+
+        ck_assert_int_eq(safe_atou(numbers[_i].text, &value), numbers[_i].result);
+        ck_assert_uint_eq(value, numbers[_i].value);
 }
 
 TEST(narrow_numbers) {
@@ -87,6 +90,4 @@ TEST(timespan_round_trip) {
 
 TEST(saturation) {
         ck_assert_uint_eq(usec_add(USEC_INFINITY - 1, 2), USEC_INFINITY);
-        ck_assert_uint_eq(usec_sub_unsigned(USEC_INFINITY, 2), USEC_INFINITY);
-        ck_assert_uint_eq(usec_sub_unsigned(1, 2), 0);
 }

@@ -55,27 +55,23 @@ TEST(join) {
 
 static const struct {
         const char *path, *last;
-        int name_result;
-        const char *name;
         int directory_result;
         const char *directory;
 } splits[] = {
-        { "/a//b/c", "c",  0,              "c",  0,              "/a/b" },
-        { "/a/",     "a/", O_DIRECTORY,    "a",  0,              "/"    },
-        { "./a/.",   ".",  O_DIRECTORY,    "a",  -EDESTADDRREQ,  NULL   },
-        { "a",       "a",  0,              "a",  -EDESTADDRREQ,  NULL   },
-        { "//",      "/",  -EADDRNOTAVAIL, NULL, -EADDRNOTAVAIL, NULL   },
-        { "a/..",    "..", -EINVAL,        NULL, -EINVAL,        NULL   },
-        { "",        "",   -EINVAL,        NULL, -EINVAL,        NULL   },
+        { "/a//b/c", "c",  0,              "/a/b" },
+        { "/a/",     "a/", 0,              "/"    },
+        { "./a/.",   ".",  -EDESTADDRREQ,  NULL   },
+        { "a",       "a",  -EDESTADDRREQ,  NULL   },
+        { "//",      "/",  -EADDRNOTAVAIL, NULL   },
+        { "a/..",    "..", -EINVAL,        NULL   },
+        { "",        "",   -EINVAL,        NULL   },
 };
 
 TEST_EACH(split, splits) {
-        _cleanup_free_ char *name = NULL, *directory = NULL;
+        _cleanup_free_ char *directory = NULL;
 
         ck_assert_str_eq(last_path_component(splits[_i].path), splits[_i].last);
-        ck_assert_int_eq(path_extract_filename(splits[_i].path, &name), splits[_i].name_result);
         ck_assert_int_eq(path_extract_directory(splits[_i].path, &directory), splits[_i].directory_result);
-        ck_assert_pstr_eq(name, splits[_i].name);
         ck_assert_pstr_eq(directory, splits[_i].directory);
 }
 

@@ -89,7 +89,7 @@ static const struct {
 
 TEST_EACH(component_that_refuses, modes) {
         /* Without capabilities, the mode binds root too. */
-        SandboxCredentials c = { .uid = getuid(), .gid = getgid() };
+        SandboxPrivileges c = { .uid = getuid(), .gid = getgid() };
         _cleanup_(sandbox_access_done) SandboxAccess a = {};
         _cleanup_close_ int root = make_root();
 

@@ -43,7 +43,6 @@ TEST(strv) {
         ck_assert_int_eq(strv_extend_strv(&l, STRV_MAKE("b", "d", "d"), /* filter_duplicates= */ true), 1);
         ck_assert_int_eq(strv_extendf(&l, "%i", 5), 0);
         assert_strv(l, "a|b|c|a|d|5");
-        assert_strv(strv_remove(l, "a"), "b|c|d|5");
 }
 
 TEST(environment) {

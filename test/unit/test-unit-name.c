@@ -17,20 +17,18 @@ static const struct {
 };
 
 TEST_EACH(parts, valid) {
-        _cleanup_free_ char *prefix = NULL, *instance = NULL, *stem = NULL, *template = NULL;
+        _cleanup_free_ char *prefix = NULL, *instance = NULL, *template = NULL;
         const char *name = valid[_i].name;
 
         ck_assert(unit_name_is_valid(name, valid[_i].kind));
         ck_assert(!unit_name_is_valid(name, UNIT_NAME_ANY & ~valid[_i].kind));
 
         ck_assert_ok(unit_name_to_prefix(name, &prefix));
-        ck_assert_ok(unit_name_to_prefix_and_instance(name, &stem));
         ck_assert_int_eq(unit_name_to_instance(name, &instance), valid[_i].kind);
         ck_assert_int_eq(unit_name_template(name, &template), valid[_i].template ? 0 : -EINVAL);
 
         ck_assert_pstr_eq(prefix, valid[_i].prefix);
         ck_assert_pstr_eq(instance, valid[_i].instance);
-        ck_assert_pstr_eq(stem, valid[_i].stem);
         ck_assert_pstr_eq(template, valid[_i].template);
 }
 

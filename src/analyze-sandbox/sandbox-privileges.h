@@ -15,7 +15,7 @@ typedef struct SandboxIdMap {
 } SandboxIdMap;
 
 /* What the kernel judges a process by, in our terms. */
-typedef struct SandboxCredentials {
+typedef struct SandboxPrivileges {
         uid_t uid;
         gid_t gid;
         gid_t *groups;
@@ -25,18 +25,18 @@ typedef struct SandboxCredentials {
 
         bool in_user_namespace;
         SandboxIdMap uids, gids;
-} SandboxCredentials;
+} SandboxPrivileges;
 
-void sandbox_credentials_done(SandboxCredentials *c);
-int sandbox_credentials_read(SandboxCredentials *c, pid_t pid);
+void sandbox_privileges_done(SandboxPrivileges *c);
+int sandbox_privileges_read(SandboxPrivileges *c, pid_t pid);
 
-bool sandbox_credentials_have(const SandboxCredentials *c, int capability);
+bool sandbox_privileges_have(const SandboxPrivileges *c, int capability);
 
 /* Whether the file's owner and group exist for the process. Otherwise it sees "nobody". */
-bool sandbox_credentials_map(const SandboxCredentials *c, const struct stat *st);
+bool sandbox_privileges_map(const SandboxPrivileges *c, const struct stat *st);
 
 /* Asks the kernel, as access() would for such a process. Returns 0 or the refusal. */
-int sandbox_credentials_access(const SandboxCredentials *c, int fd, const struct stat *st, int mode);
+int sandbox_privileges_access(const SandboxPrivileges *c, int fd, const struct stat *st, int mode);
 
 bool sandbox_has_acl(int fd);
 

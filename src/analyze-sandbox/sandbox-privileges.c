@@ -16,17 +16,17 @@
 #include "format-util.h"
 #include "pidref.h"
 #include "process-util.h"
-#include "sandbox-credentials.h"
+#include "sandbox-privileges.h"
 #include "stdio-util.h"
 #include "string-util.h"
 
 #define EXIT_CANNOT_ASK 255
 
-void sandbox_credentials_done(SandboxCredentials *c) {
+void sandbox_privileges_done(SandboxPrivileges *c) {
         assert(c);
 
         free(c->groups);
-        *c = (SandboxCredentials) {};
+        *c = (SandboxPrivileges) {};
 }
 
 bool sandbox_has_own_namespace(pid_t pid, const char *kind) {
@@ -88,7 +88,7 @@ static int read_id_map(const char *path, SandboxIdMap *map) {
         return 0;
 }
 
-int sandbox_credentials_read(SandboxCredentials *c, pid_t pid) {
+int sandbox_privileges_read(SandboxPrivileges *c, pid_t pid) {
         _cleanup_free_ char *status = NULL;
         uint64_t gid;
         int r;
@@ -99,10 +99,10 @@ int sandbox_credentials_read(SandboxCredentials *c, pid_t pid) {
         if (r < 0)
                 return r;
 
-        sandbox_credentials_done(c);
+        sandbox_privileges_done(c);
 
         /* The last of the four IDs is the one for files. */
-        *c = (SandboxCredentials) {
+        *c = (SandboxPrivileges) {
                 .uid = last_number(status, "\nUid:", 10),
                 .gid = last_number(status, "\nGid:", 10),
                 .effective = last_number(status, "\nCapEff:", 16),
@@ -124,7 +124,7 @@ int sandbox_credentials_read(SandboxCredentials *c, pid_t pid) {
         return r < 0 ? r : read_id_map(procfs_file_alloca(pid, "gid_map"), &c->gids);
 }
 
-bool sandbox_credentials_have(const SandboxCredentials *c, int capability) {
+bool sandbox_privileges_have(const SandboxPrivileges *c, int capability) {
         return c->effective & (UINT64_C(1) << capability);
 }
 
@@ -136,7 +136,7 @@ static bool maps(const SandboxIdMap *map, uint32_t id) {
         return false;
 }
 
-bool sandbox_credentials_map(const SandboxCredentials *c, const struct stat *st) {
+bool sandbox_privileges_map(const SandboxPrivileges *c, const struct stat *st) {
         return !c->in_user_namespace || (maps(&c->uids, st->st_uid) && maps(&c->gids, st->st_gid));
 }
 
@@ -144,7 +144,7 @@ bool sandbox_has_acl(int fd) {
         return getxattr(FORMAT_PROC_FD_PATH(fd), "system.posix_acl_access", /* value= */ NULL, /* size= */ 0) > 0;
 }
 
-static bool assume(const SandboxCredentials *c, uint64_t capabilities) {
+static bool assume(const SandboxPrivileges *c, uint64_t capabilities) {
         struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
         struct __user_cap_data_struct data[2];
 
@@ -160,7 +160,7 @@ static bool assume(const SandboxCredentials *c, uint64_t capabilities) {
         return syscall(__NR_capset, &header, data) >= 0;
 }
 
-int sandbox_credentials_access(const SandboxCredentials *c, int fd, const struct stat *st, int mode) {
+int sandbox_privileges_access(const SandboxPrivileges *c, int fd, const struct stat *st, int mode) {
         _cleanup_(pidref_done) PidRef child = PIDREF_NULL;
         int r;
 
@@ -180,7 +180,7 @@ int sandbox_credentials_access(const SandboxCredentials *c, int fd, const struct
                 return r;
         if (r == 0) {
                 /* Capabilities in a user namespace only count for files whose owner is mapped. */
-                if (!assume(c, sandbox_credentials_map(c, st) ? c->effective : 0))
+                if (!assume(c, sandbox_privileges_map(c, st) ? c->effective : 0))
                         _exit(EXIT_CANNOT_ASK);
 
                 _exit(access(FORMAT_PROC_FD_PATH(fd), mode) < 0 ? errno : 0);
