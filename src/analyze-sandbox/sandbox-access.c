@@ -91,7 +91,8 @@ static int step(SandboxAccess *a, const char *name, char **ret_instead) {
 
         _cleanup_close_ int fd = openat(a->fd, name, O_PATH|O_NOFOLLOW|O_CLOEXEC);
         if (fd < 0 || fstat(fd, &st) < 0)
-                return refuse(a, errno == ENOENT ? SANDBOX_MISSING : errno == EACCES ? SANDBOX_NOT_PERMITTED : SANDBOX_BROKEN, errno);
+                return refuse(a, errno == ENOENT ? SANDBOX_MISSING :
+                              errno == EACCES ? SANDBOX_NOT_PERMITTED : SANDBOX_BROKEN, errno);
 
         if (S_ISLNK(st.st_mode)) {
                 int r = readlinkat_malloc(a->fd, name, ret_instead);
@@ -102,7 +103,13 @@ static int step(SandboxAccess *a, const char *name, char **ret_instead) {
         return path ? move_to(a, TAKE_FD(fd), path) : -ENOMEM;
 }
 
-static int walk(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const char *path, SandboxOperation operation) {
+static int walk(
+                SandboxAccess *a,
+                int root_fd,
+                const SandboxPrivileges *c,
+                const char *path,
+                SandboxOperation operation) {
+
         _cleanup_free_ char *buffer = NULL;
         const char *rest = path;
         int r;
@@ -158,7 +165,13 @@ static int walk(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const
         return check_mode(a, c, operation == SANDBOX_READ ? R_OK : operation == SANDBOX_EXECUTE ? X_OK : W_OK);
 }
 
-int sandbox_access_check(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const char *path, SandboxOperation operation) {
+int sandbox_access_check(
+                SandboxAccess *a,
+                int root_fd,
+                const SandboxPrivileges *c,
+                const char *path,
+                SandboxOperation operation) {
+
         assert(a);
         assert(path);
 
@@ -182,7 +195,8 @@ int sandbox_access_interpreter(const SandboxAccess *a, char **ret) {
 
         *ret = NULL;
 
-        _cleanup_close_ int fd = S_ISREG(a->st.st_mode) ? open(FORMAT_PROC_FD_PATH(a->fd), O_RDONLY|O_CLOEXEC|O_NONBLOCK) : -EBADF;
+        _cleanup_close_ int fd = S_ISREG(a->st.st_mode) ?
+                open(FORMAT_PROC_FD_PATH(a->fd), O_RDONLY|O_CLOEXEC|O_NONBLOCK) : -EBADF;
         if (fd < 0 || read(fd, head.text, sizeof(head.text) - 1) < 0)
                 return 0;
 
@@ -201,7 +215,8 @@ int sandbox_access_interpreter(const SandboxAccess *a, char **ret) {
                 char name[sizeof(head.text)] = {};
                 ElfW(Phdr) header;
 
-                if (pread(fd, &header, sizeof(header), (off_t) (head.elf.e_phoff + i * sizeof(header))) != sizeof(header))
+                if (pread(fd, &header, sizeof(header),
+                          (off_t) (head.elf.e_phoff + i * sizeof(header))) != sizeof(header))
                         break;
 
                 if (header.p_type == PT_INTERP && pread(fd, name, sizeof(name) - 1, (off_t) header.p_offset) > 0)

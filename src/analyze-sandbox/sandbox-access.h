@@ -35,7 +35,12 @@ void sandbox_access_done(SandboxAccess *a);
 
 /* Follows a path below a root as the kernel would for a process with these privileges, or with none that
  * stand in the way. It opens nothing for reading or writing. */
-int sandbox_access_check(SandboxAccess *a, int root_fd, const SandboxPrivileges *c, const char *path, SandboxOperation operation);
+int sandbox_access_check(
+                SandboxAccess *a,
+                int root_fd,
+                const SandboxPrivileges *c,
+                const char *path,
+                SandboxOperation operation);
 
 /* The interpreter or loader that a program asks for, or NULL. */
 int sandbox_access_interpreter(const SandboxAccess *a, char **ret);

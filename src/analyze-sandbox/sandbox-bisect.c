@@ -136,7 +136,8 @@ static bool has_fix(const Search *s, const SandboxFinding *f) {
 
 /* Each fix may only uncover the next refusal. Returns > 0 once it works. */
 static int follow_evidence(Search *s, SandboxDiagnosis *d) {
-        for (unsigned i = 0; i < EVIDENCE_ROUNDS_MAX && d->verdict == SANDBOX_VERDICT_SETTINGS && d->finding.fix && !has_fix(s, &d->finding); i++) {
+        for (unsigned i = 0; i < EVIDENCE_ROUNDS_MAX && d->verdict == SANDBOX_VERDICT_SETTINGS &&
+             d->finding.fix && !has_fix(s, &d->finding); i++) {
                 /* A limit that is raised once more is the same step. */
                 int r = 0;
 
@@ -196,13 +197,15 @@ static int add_lifting_steps(Search *s, const SandboxDiagnosis *d, bool suspecte
                 if (!l || is_suspected(d, l->key) != suspected)
                         continue;
 
-                sandbox_finding_say(&f, "It fails with %s=%s, and works once that is lifted.", i->key, sandbox_line_is(l, i->key) ? l->written : i->word ?: "yes");
+                sandbox_finding_say(&f, "It fails with %s=%s, and works once that is lifted.", i->key,
+                                    sandbox_line_is(l, i->key) ? l->written : i->word ?: "yes");
                 sandbox_finding_lift(&f, i->key);
 
                 if (!f.fix)
                         undo_enforced(&f, i->key);
 
-                /* Steps that turn off DynamicUser= restate what else it implies, so they must not be combined. */
+                /* Steps that turn off DynamicUser= restate what else it implies, so they must not be
+                 * combined. */
                 if (strv_contains(f.fix, "DynamicUser=no")) {
                         f.fix = strv_free(f.fix);
                         sandbox_finding_fix(&f, "DynamicUser=no");
@@ -396,7 +399,8 @@ static int conclude(Search *s, SandboxDiagnosis *d, bool in_setup) {
 
         r = combine(s, &d->finding);
         if (written)
-                sandbox_finding_say(&d->finding, "A loosened run has written %s, so for now the command gets by without the fix.", written);
+                sandbox_finding_say(&d->finding,
+                                    "A loosened run has written %s, so for now the command gets by without the fix.", written);
 
         return r < 0 ? r : 1;
 }
@@ -427,7 +431,8 @@ static int give_up(Search *s, SandboxDiagnosis *d, bool in_setup) {
 
                 FOREACH_ARRAY(step, s->steps, s->n_steps)
                         if (step->on && step->finding.evidence)
-                                sandbox_finding_say(&f, "Allowing this did not help: %s", step->finding.evidence[0]);
+                                sandbox_finding_say(&f, "Allowing this did not help: %s",
+                                                    step->finding.evidence[0]);
 
                 if (!d->in_setup) {
                         sandbox_finding_say(&f, "It also fails with every restriction lifted that can be.");

@@ -49,9 +49,12 @@ void sandbox_describe_refusal(const SandboxRefusal *refusal, SandboxFinding *f) 
         bool failed = refusal->kind == SANDBOX_CALL_FAILED && refusal->error != EINPROGRESS;
 
         sandbox_finding_say(f, "%s %s %s(%s%s%s)%s%s", program,
-                            refusal->kind == SANDBOX_CALL_KILLED ? "was killed with SIGSYS for" : !failed ? "called" :
-                            IN_SET(refusal->error, EPERM, EACCES, EROFS, ENOSYS, EAFNOSUPPORT) ? "was refused" : "failed in",
-                            refusal->name, strempty(object), refusal->second_path ? ", " : "", strempty(refusal->second_path),
+                            refusal->kind == SANDBOX_CALL_KILLED ? "was killed with SIGSYS for" :
+                            !failed ? "called" :
+                            IN_SET(refusal->error, EPERM, EACCES, EROFS, ENOSYS, EAFNOSUPPORT) ?
+                            "was refused" : "failed in",
+                            refusal->name, strempty(object), refusal->second_path ? ", " : "",
+                            strempty(refusal->second_path),
                             failed ? ": " : ".", failed ? STRERROR(refusal->error) : "");
 }
 
@@ -84,7 +87,8 @@ bool sandbox_blame_limit(const char *key, SandboxFinding *f) {
         const char *hard = strchr(l->value, ':');
         uint64_t hard_limit = UINT64_MAX;
 
-        if (!soft || streq(key, "LimitCPU") || parse_size(soft, 1024, &limit) < 0 || limit == 0 || limit > UINT64_MAX / LIMIT_GROWTH_AGAIN) {
+        if (!soft || streq(key, "LimitCPU") || parse_size(soft, 1024, &limit) < 0 || limit == 0 ||
+            limit > UINT64_MAX / LIMIT_GROWTH_AGAIN) {
                 sandbox_finding_lift(f, key);
                 return true;
         }
@@ -103,7 +107,8 @@ static const char* limit_key(const SandboxRefusal *refusal) {
                 [RLIMIT_CPU] = "LimitCPU", [RLIMIT_FSIZE] = "LimitFSIZE", [RLIMIT_DATA] = "LimitDATA",
                 [RLIMIT_STACK] = "LimitSTACK", [RLIMIT_CORE] = "LimitCORE", [RLIMIT_NPROC] = "LimitNPROC",
                 [RLIMIT_NOFILE] = "LimitNOFILE", [RLIMIT_MEMLOCK] = "LimitMEMLOCK", [RLIMIT_AS] = "LimitAS",
-                [RLIMIT_SIGPENDING] = "LimitSIGPENDING", [RLIMIT_MSGQUEUE] = "LimitMSGQUEUE", [RLIMIT_RTPRIO] = "LimitRTPRIO",
+                [RLIMIT_SIGPENDING] = "LimitSIGPENDING", [RLIMIT_MSGQUEUE] = "LimitMSGQUEUE",
+                [RLIMIT_RTPRIO] = "LimitRTPRIO",
         };
         unsigned resource = refusal->call.args[refusal->type->path];
 
@@ -144,7 +149,8 @@ static bool blame_limits(const SandboxRefusal *refusal, SandboxFinding *f) {
                 return sandbox_blame_limit("LimitFSIZE", f);
         if (error == EAGAIN && refusal->type->kind == SANDBOX_CALL_FORK)
                 return sandbox_blame_limit("TasksMax", f) || sandbox_blame_limit("LimitNPROC", f);
-        if (startswith(refusal->name, "mlock") ? IN_SET(error, ENOMEM, EPERM) : error == EAGAIN && refusal->type->kind == SANDBOX_CALL_MAP)
+        if (startswith(refusal->name, "mlock") ? IN_SET(error, ENOMEM, EPERM) :
+            error == EAGAIN && refusal->type->kind == SANDBOX_CALL_MAP)
                 return sandbox_blame_limit("LimitMEMLOCK", f);
 
         return error == ENOMEM && (sandbox_blame_limit("LimitAS", f) || sandbox_blame_limit("LimitDATA", f));
@@ -153,7 +159,8 @@ static bool blame_limits(const SandboxRefusal *refusal, SandboxFinding *f) {
 static bool blame_filter(const SandboxRefusal *refusal, SandboxFinding *f) {
         int error;
 
-        if (refusal->kind == SANDBOX_CALL_KILLED && !sandbox_arch_is_native(refusal->call.arch) && sandbox_finding_lift(f, "SystemCallArchitectures")) {
+        if (refusal->kind == SANDBOX_CALL_KILLED && !sandbox_arch_is_native(refusal->call.arch) &&
+            sandbox_finding_lift(f, "SystemCallArchitectures")) {
                 sandbox_finding_say(f, "That is a system call of another architecture.");
                 return true;
         }
@@ -254,17 +261,20 @@ static bool arguments_are_refused(const char *key, const SandboxRefusal *refusal
                 if (streq(refusal->name, "shmat"))
                         return args[2] & SHM_EXEC;
 
-                return type->kind == SANDBOX_CALL_MAP ? FLAGS_SET(args[2], (uint64_t) (PROT_WRITE|PROT_EXEC)) : args[2] & PROT_EXEC;
+                return type->kind == SANDBOX_CALL_MAP ?
+                        FLAGS_SET(args[2], (uint64_t) (PROT_WRITE|PROT_EXEC)) : args[2] & PROT_EXEC;
         }
 
         if (streq(key, "RestrictSUIDSGID")) {
                 if (streq(refusal->name, "openat2"))
                         return refusal->error == ENOSYS;
 
-                return refusal->error == EPERM && (args[type->path + 1 + (type->kind == SANDBOX_CALL_OPEN)] & (S_ISUID|S_ISGID));
+                return refusal->error == EPERM &&
+                        (args[type->path + 1 + (type->kind == SANDBOX_CALL_OPEN)] & (S_ISUID|S_ISGID));
         }
 
-        if (streq(key, "RestrictRealtime") && streq(refusal->name, "sched_setscheduler") && IN_SET(args[1] & 0xff, SCHED_OTHER, SCHED_BATCH, SCHED_IDLE))
+        if (streq(key, "RestrictRealtime") && streq(refusal->name, "sched_setscheduler") &&
+            IN_SET(args[1] & 0xff, SCHED_OTHER, SCHED_BATCH, SCHED_IDLE))
                 return false;
 
         return refusal->error == EPERM;
@@ -277,7 +287,8 @@ static bool blame_restriction(const SandboxRefusal *refusal, SandboxFinding *f) 
         SANDBOX_FOREACH_RESTRICTION(i) {
                 const SandboxLine *l = i->calls ? sandbox_restriction_line(f->unit, i) : NULL;
 
-                if (!l || (i->calls[0] == '@' && refusal->error != EPERM) || !sandbox_calls_contain(i->calls, refusal->name))
+                if (!l || (i->calls[0] == '@' && refusal->error != EPERM) ||
+                    !sandbox_calls_contain(i->calls, refusal->name))
                         continue;
 
                 if (streq(i->key, "RestrictAddressFamilies"))
@@ -287,10 +298,13 @@ static bool blame_restriction(const SandboxRefusal *refusal, SandboxFinding *f) 
 
                 if (arguments_are_refused(i->key, refusal)) {
                         sandbox_finding_say(f, "%s= refuses %s.", i->key,
-                                            refusal->error == ENOSYS ? "that call altogether, as it cannot read the arguments" :
-                                            streq(i->key, "MemoryDenyWriteExecute") ? "to make memory executable that is or was writable" :
+                                            refusal->error == ENOSYS ?
+                                            "that call altogether, as it cannot read the arguments" :
+                                            streq(i->key, "MemoryDenyWriteExecute") ?
+                                            "to make memory executable that is or was writable" :
                                             streq(i->key, "RestrictSUIDSGID") ? "to set a set-ID bit" :
-                                            streq(i->key, "RestrictRealtime") ? "realtime scheduling" : "that call");
+                                            streq(i->key, "RestrictRealtime") ? "realtime scheduling" :
+                                            "that call");
                         return sandbox_finding_lift(f, i->key);
                 }
         }
@@ -307,7 +321,8 @@ static void blame_set_id(const SandboxRefusal *refusal, SandboxFinding *f) {
                 return;
 
         SANDBOX_FOREACH_RESTRICTION(i)
-                if (FLAGS_SET(i->flags, SANDBOX_RESTRICTION_SECCOMP) && sandbox_unit_last(f->unit, i->key) && sandbox_finding_lift(f, i->key))
+                if (FLAGS_SET(i->flags, SANDBOX_RESTRICTION_SECCOMP) && sandbox_unit_last(f->unit, i->key) &&
+                    sandbox_finding_lift(f, i->key))
                         sandbox_finding_say(f, "Without CAP_SYS_ADMIN, %s= implies NoNewPrivileges=yes.", i->key);
 }
 
@@ -315,7 +330,8 @@ static void blame_set_id(const SandboxRefusal *refusal, SandboxFinding *f) {
 static bool blame_hidden_process(const SandboxRefusal *refusal, SandboxFinding *f) {
         const char *rest = refusal->path ? path_startswith(refusal->path, "/proc") : NULL;
 
-        if (!rest || !ascii_isdigit(rest[0]) || !IN_SET(refusal->error, ENOENT, EPERM) || access(refusal->path, F_OK) < 0 ||
+        if (!rest || !ascii_isdigit(rest[0]) || !IN_SET(refusal->error, ENOENT, EPERM) ||
+            access(refusal->path, F_OK) < 0 ||
             !(sandbox_finding_lift(f, "PrivatePIDs") || sandbox_finding_lift(f, "ProtectProc")))
                 return false;
 
@@ -323,14 +339,20 @@ static bool blame_hidden_process(const SandboxRefusal *refusal, SandboxFinding *
         return true;
 }
 
-static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, const SandboxPrivileges *c, SandboxFinding *f) {
+static int blame_paths(
+                const SandboxScene *s,
+                const SandboxRefusal *refusal,
+                const SandboxPrivileges *c,
+                SandboxFinding *f) {
+
         int r = 0;
 
         if (refusal->error == ENOSPC)
                 return sandbox_blame_full(s, refusal->path, f);
 
         if (refusal->error == EXDEV)
-                return refusal->second_path ? sandbox_blame_crossing(s, refusal->path, refusal->second_path, f) : 0;
+                return refusal->second_path ?
+                        sandbox_blame_crossing(s, refusal->path, refusal->second_path, f) : 0;
 
         if (refusal->error == EPERM && IN_SET(refusal->type->kind, SANDBOX_CALL_OPEN, SANDBOX_CALL_ACCESS)) {
                 r = sandbox_blame_device(s, refusal->path, refusal->operation, f);
@@ -338,16 +360,19 @@ static int blame_paths(const SandboxScene *s, const SandboxRefusal *refusal, con
                         r = 1;
         }
 
-        if (r != 0 || !(IN_SET(refusal->error, ENOENT, EACCES, EROFS, ENOTDIR, ELOOP) || refusal->type->kind == SANDBOX_CALL_MAP))
+        if (r != 0 || !(IN_SET(refusal->error, ENOENT, EACCES, EROFS, ENOTDIR, ELOOP) ||
+                        refusal->type->kind == SANDBOX_CALL_MAP))
                 return r;
 
         /* Of a file that is missing, the mode of its directory is not the point. */
         SandboxOperation operation = refusal->operation;
-        if (refusal->error == ENOENT && (refusal->type->kind == SANDBOX_CALL_ACCESS || streq(refusal->name, "connect") || streq(refusal->name, "sendto")))
+        if (refusal->error == ENOENT && (refusal->type->kind == SANDBOX_CALL_ACCESS ||
+                                         streq(refusal->name, "connect") || streq(refusal->name, "sendto")))
                 operation = SANDBOX_SEE;
 
         /* A hard link leaves the first path's directory alone. */
-        r = sandbox_blame_path(s, c, refusal->path, startswith(refusal->name, "link") ? SANDBOX_SEE : operation, f);
+        r = sandbox_blame_path(s, c, refusal->path, startswith(refusal->name, "link") ? SANDBOX_SEE :
+                               operation, f);
         if (r == 0 && refusal->second_path)
                 r = sandbox_blame_path(s, c, refusal->second_path, operation, f);
 
@@ -366,7 +391,8 @@ static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusa
         int r = 0;
 
         /* In the order in which the kernel asks. */
-        if (blame_filter(refusal, f) || blame_restriction(refusal, f) || blame_limits(refusal, f) || blame_hidden_process(refusal, f))
+        if (blame_filter(refusal, f) || blame_restriction(refusal, f) || blame_limits(refusal, f) ||
+            blame_hidden_process(refusal, f))
                 return 1;
 
         if (refusal->path)
@@ -379,7 +405,8 @@ static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusa
         if (r == 0 && refusal->error == EPERM && refusal->type->capability >= 0)
                 sandbox_blame_capability(c, refusal->type->capability, f);
 
-        if (refusal->error == EINVAL && c->in_user_namespace && IN_SET(refusal->type->capability, CAP_CHOWN, CAP_SETUID, CAP_SETGID)) {
+        if (refusal->error == EINVAL && c->in_user_namespace &&
+            IN_SET(refusal->type->capability, CAP_CHOWN, CAP_SETUID, CAP_SETGID)) {
                 sandbox_finding_say(f, "That ID is not mapped into the service's user namespace (PrivateUsers=).");
                 sandbox_finding_lift_user_namespace(f);
         }
@@ -408,7 +435,8 @@ int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, 
         else if (refusal->kind == SANDBOX_CALL_KILLED)
                 (void) blame_filter(refusal, f);
         else if (refusal->kind == SANDBOX_SAW_OWN_FILE && sandbox_finding_lift(f, "UMask"))
-                sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.", sandbox_unit_last(f->unit, "UMask")->written);
+                sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.",
+                                    sandbox_unit_last(f->unit, "UMask")->written);
         else if (refusal->kind == SANDBOX_RAN_SET_ID)
                 blame_set_id(refusal, f);
         else if (refusal->kind == SANDBOX_SAW_LIMIT)

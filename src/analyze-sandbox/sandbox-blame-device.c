@@ -28,7 +28,8 @@ static bool class_has_device(const char *class, const struct stat *st) {
 
                 if (endswith(line, ":"))
                         in_section = !!startswith(line, "Character") == S_ISCHR(st->st_mode);
-                else if (in_section && strtoul(line, &name, 10) == major(st->st_rdev) && fnmatch(pattern, strstrip(name), 0) == 0)
+                else if (in_section && strtoul(line, &name, 10) == major(st->st_rdev) &&
+                         fnmatch(pattern, strstrip(name), 0) == 0)
                         return true;
         }
 
@@ -41,14 +42,16 @@ static bool names_device(const char *name, const struct stat *device) {
         if (!path_is_absolute(name))
                 return class_has_device(name, device);
 
-        return stat(name, &st) >= 0 && (st.st_mode & S_IFMT) == (device->st_mode & S_IFMT) && st.st_rdev == device->st_rdev;
+        return stat(name, &st) >= 0 && (st.st_mode & S_IFMT) == (device->st_mode & S_IFMT) &&
+                st.st_rdev == device->st_rdev;
 }
 
 static int device_is_allowed(const SandboxUnit *u, const struct stat *st, bool write) {
         const SandboxLine *policy = sandbox_unit_switch(u, "DevicePolicy");
 
         if (!policy || !streq(policy->value, "strict"))
-                FOREACH_STRING(name, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "char-pts")
+                FOREACH_STRING(name, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom",
+                               "/dev/tty", "/dev/ptmx", "char-pts")
                         if (names_device(name, st))
                                 return true;
 
@@ -59,7 +62,8 @@ static int device_is_allowed(const SandboxUnit *u, const struct stat *st, bool w
                 if (r < 0)
                         return r;
 
-                if (items.n > 0 && names_device(items.items[0].fields[0], st) && (items.n == 1 || strchr(items.items[1].fields[0], write ? 'w' : 'r')))
+                if (items.n > 0 && names_device(items.items[0].fields[0], st) &&
+                    (items.n == 1 || strchr(items.items[1].fields[0], write ? 'w' : 'r')))
                         return true;
         }
 
@@ -70,7 +74,8 @@ int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperati
         bool write = operation != SANDBOX_READ;
         struct stat st;
 
-        if (stat(path, &st) < 0 || !(S_ISCHR(st.st_mode) || S_ISBLK(st.st_mode)) || s->unit->specifiers.scope != RUNTIME_SCOPE_SYSTEM)
+        if (stat(path, &st) < 0 || !(S_ISCHR(st.st_mode) || S_ISBLK(st.st_mode)) ||
+            s->unit->specifiers.scope != RUNTIME_SCOPE_SYSTEM)
                 return 0;
 
         /* Each of these closes the policy, and the first that is there is the one to say so. */
@@ -83,7 +88,8 @@ int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperati
                 return MIN(r, 0);
 
         sandbox_finding_blame(f, l);
-        sandbox_finding_say(f, "The device policy of %s= does not let it %s %s.", l->key, write ? "write to" : "read", path);
+        sandbox_finding_say(f, "The device policy of %s= does not let it %s %s.", l->key,
+                            write ? "write to" : "read", path);
         sandbox_finding_fix_word(f, "DeviceAllow", /* prefix= */ NULL, path, write ? " rw" : " r");
         return sandbox_finding_result(f);
 }

@@ -30,7 +30,8 @@ static bool read_endpoint(const union sockaddr_union *a, Endpoint *e) {
                 memcpy(e->address, &a->in.sin_addr, 4);
                 e->port = be16toh(a->in.sin_port);
         } else if (e->family == AF_INET6) {
-                bool mapped = memcmp(a->in6.sin6_addr.s6_addr, (const uint8_t[12]) { [10] = 0xff, [11] = 0xff }, 12) == 0;
+                bool mapped = memcmp(a->in6.sin6_addr.s6_addr,
+                                     (const uint8_t[12]) { [10] = 0xff, [11] = 0xff }, 12) == 0;
 
                 memcpy(e->address, a->in6.sin6_addr.s6_addr + (mapped ? 12 : 0), mapped ? 4 : 16);
                 e->family = mapped ? AF_INET : AF_INET6;
@@ -57,7 +58,8 @@ static bool prefix_covers(const char *prefix, const Endpoint *e) {
                         prefix = (*name)[e->family == AF_INET ? 1 : 2];
 
         size_t n = strcspn(prefix, "/");
-        if (snprintf(text, sizeof(text), "%.*s", (int) n, prefix) >= (int) sizeof(text) || inet_pton(e->family, text, address) <= 0 ||
+        if (snprintf(text, sizeof(text), "%.*s", (int) n, prefix) >= (int) sizeof(text) ||
+            inet_pton(e->family, text, address) <= 0 ||
             (prefix[n] == '/' && safe_atou(prefix + n + 1, &bits) < 0) || bits > 128)
                 return false;
 
@@ -109,7 +111,12 @@ static void blame_own_network(SandboxFinding *f) {
                 sandbox_finding_lift(f, "PrivateNetwork");
 }
 
-static void blame_bind(const SandboxScene *s, const SandboxRefusal *refusal, const Endpoint *e, SandboxFinding *f) {
+static void blame_bind(
+                const SandboxScene *s,
+                const SandboxRefusal *refusal,
+                const Endpoint *e,
+                SandboxFinding *f) {
+
         const SandboxLine *deny = sandbox_restricted_by(s->unit, "SocketBindDeny");
 
         if (refusal->error == EPERM && deny) {
@@ -117,7 +124,8 @@ static void blame_bind(const SandboxScene *s, const SandboxRefusal *refusal, con
                 sandbox_finding_say(f, "It may not bind to port %u.", e->port);
                 sandbox_finding_fix(f, "SocketBindAllow=%u", e->port);
         } else if (refusal->error == EACCES && e->port < FIRST_UNPRIVILEGED_PORT)
-                sandbox_blame_capability(refusal->has_privileges ? &refusal->privileges : &s->view->privileges, CAP_NET_BIND_SERVICE, f);
+                sandbox_blame_capability(refusal->has_privileges ? &refusal->privileges :
+                                         &s->view->privileges, CAP_NET_BIND_SERVICE, f);
         else if (refusal->error == EADDRNOTAVAIL && s->view->own_network) {
                 sandbox_finding_say(f, "It has a network of its own, without the address %s.", e->text);
                 blame_own_network(f);
@@ -129,7 +137,8 @@ int sandbox_blame_network(const SandboxScene *s, const SandboxRefusal *refusal, 
         const SandboxLine *deny;
         Endpoint e;
 
-        if (refusal->address.sa.sa_family == AF_UNIX && !refusal->path && s->view->own_network && host_has_abstract(refusal)) {
+        if (refusal->address.sa.sa_family == AF_UNIX && !refusal->path && s->view->own_network &&
+            host_has_abstract(refusal)) {
                 sandbox_finding_say(f, "That abstract socket is in the host's network, and the service has one of its own.");
                 blame_own_network(f);
         }
@@ -143,7 +152,8 @@ int sandbox_blame_network(const SandboxScene *s, const SandboxRefusal *refusal, 
                 sandbox_finding_say(f, "It has a network of its own, from which it cannot reach the host's %s, port %u.", e.text, e.port);
                 blame_own_network(f);
         } else if (IN_SET(refusal->error, EPERM, EINPROGRESS, ETIMEDOUT, EHOSTUNREACH) &&
-                   (deny = line_covering(s->unit, "IPAddressDeny", &e)) && !line_covering(s->unit, "IPAddressAllow", &e)) {
+                   (deny = line_covering(s->unit, "IPAddressDeny", &e)) &&
+                   !line_covering(s->unit, "IPAddressAllow", &e)) {
                 sandbox_finding_blame(f, deny);
                 sandbox_finding_say(f, "Packets to %s are dropped.", e.text);
                 sandbox_finding_fix(f, "IPAddressAllow=%s", e.text);
@@ -160,10 +170,12 @@ char* sandbox_address_to_string(const SandboxRefusal *refusal) {
         Endpoint e;
 
         if (read_endpoint(&refusal->address, &e))
-                return asprintf(&text, e.family == AF_INET ? "%s:%u" : "[%s]:%u", e.text, e.port) < 0 ? NULL : text;
+                return asprintf(&text, e.family == AF_INET ? "%s:%u" : "[%s]:%u", e.text, e.port) < 0 ?
+                        NULL : text;
 
         if (refusal->address.sa.sa_family != AF_UNIX)
                 return NULL;
 
-        return asprintf(&text, "@%.*s", (int) sizeof(refusal->address.un.sun_path) - 1, refusal->address.un.sun_path + 1) < 0 ? NULL : text;
+        return asprintf(&text, "@%.*s", (int) sizeof(refusal->address.un.sun_path) - 1,
+                        refusal->address.un.sun_path + 1) < 0 ? NULL : text;
 }

@@ -34,7 +34,12 @@ int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView 
         return s->host_fd < 0 ? -errno : sandbox_mount_rules_collect(&s->rules, u);
 }
 
-static int describe_obstacle(const SandboxPrivileges *c, const SandboxAccess *a, bool same_on_host, SandboxFinding *f) {
+static int describe_obstacle(
+                const SandboxPrivileges *c,
+                const SandboxAccess *a,
+                bool same_on_host,
+                SandboxFinding *f) {
+
         const char *tail = same_on_host ? " It is the same on the host." : "";
 
         f->explained = true;
@@ -45,20 +50,24 @@ static int describe_obstacle(const SandboxPrivileges *c, const SandboxAccess *a,
         if (a->obstacle == SANDBOX_MISSING)
                 sandbox_finding_say(f, "%s does not exist.%s", a->at, tail);
         else if (IN_SET(a->obstacle, SANDBOX_READ_ONLY, SANDBOX_NO_EXEC))
-                sandbox_finding_say(f, "%s is on a %s mount.%s", a->at, a->obstacle == SANDBOX_READ_ONLY ? "read-only" : "noexec", tail);
+                sandbox_finding_say(f, "%s is on a %s mount.%s", a->at,
+                                    a->obstacle == SANDBOX_READ_ONLY ? "read-only" : "noexec", tail);
         else if (a->obstacle == SANDBOX_BROKEN)
                 sandbox_finding_say(f, "%s: %s.%s", a->at, STRERROR(a->error), tail);
         else {
-                _cleanup_free_ char *owner = uid_to_name(a->st.st_uid), *group = gid_to_name(a->st.st_gid), *user = uid_to_name(c->uid),
+                _cleanup_free_ char *owner = uid_to_name(a->st.st_uid), *group = gid_to_name(a->st.st_gid),
+                        *user = uid_to_name(c->uid),
                         *quoted = sandbox_quote_shell(a->at);
                 if (!owner || !group || !user || !quoted)
                         return -ENOMEM;
 
                 bool directory = S_ISDIR(a->st.st_mode);
-                const char *verb = a->mode == W_OK ? "write to" : a->mode == R_OK ? "read" : directory ? "enter" : "execute";
+                const char *verb = a->mode == W_OK ? "write to" : a->mode == R_OK ? "read" :
+                        directory ? "enter" : "execute";
 
                 sandbox_finding_say(f, "%s belongs to %s:%s and has mode %04o%s, so user %s may not %s it.%s", a->at, owner, group,
-                                    a->st.st_mode & 07777, sandbox_has_acl(a->fd) ? " and an ACL" : "", user, verb, tail);
+                                    a->st.st_mode & 07777, sandbox_has_acl(a->fd) ? " and an ACL" : "", user,
+                                    verb, tail);
 
                 if (path_startswith(a->at, "/proc") || path_startswith(a->at, "/sys"))
                         return 0;
@@ -66,7 +75,8 @@ static int describe_obstacle(const SandboxPrivileges *c, const SandboxAccess *a,
                 if (a->mode == X_OK && !directory && !(a->st.st_mode & 0111))
                         sandbox_finding_advise(f, "Make it executable: chmod +x %s", quoted);
                 else if (uid_is_dynamic(c->uid))
-                        sandbox_finding_advise(f, "A dynamic user cannot own files. Give a group access to %s and name it in SupplementaryGroups=, or use StateDirectory=.", a->at);
+                        sandbox_finding_advise(f, "A dynamic user cannot own files. "
+                                                  "Give a group access to %s and name it in SupplementaryGroups=, or use StateDirectory=.", a->at);
                 else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
                         sandbox_finding_advise(f, "Give user %s a directory of its own in %s, or write access to that.", user, a->at);
                 else
@@ -76,34 +86,54 @@ static int describe_obstacle(const SandboxPrivileges *c, const SandboxAccess *a,
         return 0;
 }
 
-static void fix_hidden(const SandboxMountRule *rule, const SandboxAccess *host, SandboxOperation operation, SandboxFinding *f) {
+static void fix_hidden(
+                const SandboxMountRule *rule,
+                const SandboxAccess *host,
+                SandboxOperation operation,
+                SandboxFinding *f) {
+
         const char *key = rule->restriction ? rule->restriction->key : "";
-        bool reads = IN_SET(operation, SANDBOX_SEE, SANDBOX_READ, SANDBOX_EXECUTE) && !S_ISCHR(host->st.st_mode) && !S_ISBLK(host->st.st_mode);
+        bool reads = IN_SET(operation, SANDBOX_SEE, SANDBOX_READ, SANDBOX_EXECUTE) &&
+                !S_ISCHR(host->st.st_mode) && !S_ISBLK(host->st.st_mode);
 
         if (streq(key, "InaccessiblePaths"))
                 sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
-        else if (streq(key, "ProtectHome") && (path_equal(host->at, rule->path) || f->unit->specifiers.version < VERSION_WITH_OPEN_MOUNT_POINTS)) {
-                sandbox_finding_fix(f, "ProtectHome=%s", reads || !path_equal(host->at, rule->path) ? "read-only" : "no");
+        else if (streq(key, "ProtectHome") &&
+                 (path_equal(host->at, rule->path) ||
+                  f->unit->specifiers.version < VERSION_WITH_OPEN_MOUNT_POINTS)) {
+                sandbox_finding_fix(f, "ProtectHome=%s", reads || !path_equal(host->at, rule->path) ?
+                                    "read-only" : "no");
 
                 if (!reads && !path_equal(host->at, rule->path))
-                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, host->at, /* suffix= */ NULL);
-        } else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices", "TemporaryFileSystem") || !rule->restriction->lifted) {
+                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, host->at,
+                                                 /* suffix= */ NULL);
+        } else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices",
+                                                    "TemporaryFileSystem") || !rule->restriction->lifted) {
                 /* Nothing can be mounted below a directory that is inaccessible. */
                 if (rule->effects & SANDBOX_HIDES)
                         sandbox_finding_fix(f, "%s=tmpfs", key);
 
-                sandbox_finding_fix_word(f, reads ? "BindReadOnlyPaths" : "BindPaths", /* prefix= */ NULL, host->at, /* suffix= */ NULL);
+                sandbox_finding_fix_word(f, reads ? "BindReadOnlyPaths" : "BindPaths", /* prefix= */ NULL,
+                                         host->at, /* suffix= */ NULL);
         } else
                 sandbox_finding_lift(f, key);
 }
 
-static int blame_hidden(const SandboxScene *s, const SandboxAccess *inside, const SandboxAccess *host, SandboxOperation operation, SandboxFinding *f) {
-        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at, SANDBOX_HIDES|SANDBOX_REPLACES);
+static int blame_hidden(
+                const SandboxScene *s,
+                const SandboxAccess *inside,
+                const SandboxAccess *host,
+                SandboxOperation operation,
+                SandboxFinding *f) {
+
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at,
+                                                               SANDBOX_HIDES|SANDBOX_REPLACES);
         if (!rule)
                 return 0;
 
         if (rule->effects & SANDBOX_HIDES)
-                sandbox_finding_say(f, "%s exists on the host, but the sandbox makes %s inaccessible.", host->at, rule->path);
+                sandbox_finding_say(f, "%s exists on the host, but the sandbox makes %s inaccessible.",
+                                    host->at, rule->path);
         else
                 sandbox_finding_say(f, "%s exists on the host, but the sandbox has its own %s.", host->at,
                                     streq(rule->path, "/") ? "root directory" : rule->path);
@@ -116,8 +146,14 @@ static int blame_hidden(const SandboxScene *s, const SandboxAccess *inside, cons
 }
 
 /* Other lines that would keep the path read-only if this one were gone. */
-static bool blame_other_read_only(const SandboxScene *s, const SandboxMountRule *first, const char *path, SandboxFinding *f) {
-        const SandboxMountRule *exception = sandbox_mount_rule_find(&s->rules, path, SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
+static bool blame_other_read_only(
+                const SandboxScene *s,
+                const SandboxMountRule *first,
+                const char *path,
+                SandboxFinding *f) {
+
+        const SandboxMountRule *exception = sandbox_mount_rule_find(&s->rules, path,
+                        SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
         bool found = false;
 
         /* ProtectSystem=strict leaves these to other settings. */
@@ -126,8 +162,10 @@ static bool blame_other_read_only(const SandboxScene *s, const SandboxMountRule 
                 exempt = exempt || path_startswith(path, top);
 
         FOREACH_ARRAY(i, s->rules.items, s->rules.n)
-                if (i != first && i->restriction && FLAGS_SET(i->effects, SANDBOX_MAKES_READ_ONLY) && path_startswith(path, i->path) &&
-                    (streq(i->restriction->key, "ReadOnlyPaths") || (streq(i->restriction->key, "ProtectSystem") && !exempt)) &&
+                if (i != first && i->restriction && FLAGS_SET(i->effects, SANDBOX_MAKES_READ_ONLY) &&
+                    path_startswith(path, i->path) &&
+                    (streq(i->restriction->key, "ReadOnlyPaths") ||
+                     (streq(i->restriction->key, "ProtectSystem") && !exempt)) &&
                     !(exception && path_startswith(exception->path, i->path))) {
                         sandbox_finding_blame_restriction(f, i->restriction, i->line);
                         found = true;
@@ -149,28 +187,35 @@ static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, Sandbox
         /* Two files in one directory are likely not the last, as with logs that are rotated. */
         if (S_ISREG(a->st.st_mode) && path_extract_directory(path, &parent) >= 0)
                 FOREACH_ARRAY(i, s->rules.items, s->rules.n) {
-                        const char *name = i->line->origin == SANDBOX_FROM_TRIAL ? path_startswith(i->path, parent) : NULL;
+                        const char *name = i->line->origin == SANDBOX_FROM_TRIAL ?
+                                path_startswith(i->path, parent) : NULL;
 
-                        if (name && !strchr(name, '/') && FLAGS_SET(i->effects, SANDBOX_MAKES_WRITABLE) && strchr(parent + 1, '/'))
+                        if (name && !strchr(name, '/') && FLAGS_SET(i->effects, SANDBOX_MAKES_WRITABLE) &&
+                            strchr(parent + 1, '/'))
                                 path = parent;
                 }
 
-        sandbox_finding_fix_word(f, "ReadWritePaths", sandbox_unit_last(s->unit, "RootDirectory") ? "+" : NULL, path, /* suffix= */ NULL);
+        sandbox_finding_fix_word(f, "ReadWritePaths", sandbox_unit_last(s->unit, "RootDirectory") ? "+" :
+                                 NULL, path, /* suffix= */ NULL);
 }
 
 static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, SandboxFinding *f) {
         bool read_only = inside->obstacle == SANDBOX_READ_ONLY;
 
-        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at, read_only ? SANDBOX_MAKES_READ_ONLY : SANDBOX_MAKES_NO_EXEC);
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at,
+                                                               read_only ? SANDBOX_MAKES_READ_ONLY :
+                                                               SANDBOX_MAKES_NO_EXEC);
         if (!rule)
                 return 0;
 
         const char *key = rule->restriction ? rule->restriction->key : rule->line->key;
 
-        sandbox_finding_say(f, "%s is on a mount that %s= makes %s.", inside->at, key, read_only ? "read-only" : "noexec");
+        sandbox_finding_say(f, "%s is on a mount that %s= makes %s.", inside->at, key,
+                            read_only ? "read-only" : "noexec");
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
 
-        bool has_others = read_only && STR_IN_SET(key, "ReadOnlyPaths", "ProtectSystem") && blame_other_read_only(s, rule, inside->at, f);
+        bool has_others = read_only && STR_IN_SET(key, "ReadOnlyPaths", "ProtectSystem") &&
+                blame_other_read_only(s, rule, inside->at, f);
 
         /* Of two settings for one path, the stricter wins. */
         bool same_path = path_equal(rule->path, inside->at);
@@ -178,7 +223,8 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
         if (same_path && STR_IN_SET(key, "ReadOnlyPaths", "NoExecPaths"))
                 sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
         else if (!read_only)
-                sandbox_finding_fix_word(f, "ExecPaths", /* prefix= */ NULL, rule->restriction ? inside->at : rule->path, /* suffix= */ NULL);
+                sandbox_finding_fix_word(f, "ExecPaths", /* prefix= */ NULL,
+                                         rule->restriction ? inside->at : rule->path, /* suffix= */ NULL);
         else if (same_path && streq(key, "ProtectSystem") && streq(rule->path, "/etc"))
                 sandbox_finding_fix(f, "ProtectSystem=yes");
         else if (same_path && rule->restriction && rule->restriction->lifted)
@@ -191,7 +237,12 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
 }
 
 /* Root passes by the mode of a file only through a capability. */
-static int blame_missing_override(const SandboxScene *s, const SandboxPrivileges *c, const SandboxAccess *a, SandboxFinding *f) {
+static int blame_missing_override(
+                const SandboxScene *s,
+                const SandboxPrivileges *c,
+                const SandboxAccess *a,
+                SandboxFinding *f) {
+
         _cleanup_(sandbox_finding_done) SandboxFinding lack = { .unit = s->unit };
 
         if (a->error != EACCES || (a->mode == X_OK && !S_ISDIR(a->st.st_mode) && !(a->st.st_mode & 0111)))
@@ -214,7 +265,14 @@ static int blame_missing_override(const SandboxScene *s, const SandboxPrivileges
         return lack.n_culprits > 0;
 }
 
-static int blame_obstacle(const SandboxScene *s, const SandboxPrivileges *c, const SandboxAccess *inside, const char *path, SandboxOperation operation, SandboxFinding *f) {
+static int blame_obstacle(
+                const SandboxScene *s,
+                const SandboxPrivileges *c,
+                const SandboxAccess *inside,
+                const char *path,
+                SandboxOperation operation,
+                SandboxFinding *f) {
+
         _cleanup_(sandbox_access_done) SandboxAccess host = {};
         _cleanup_(sandbox_finding_done) SandboxFinding lack = { .unit = s->unit };
         int r;
@@ -255,7 +313,13 @@ static int blame_obstacle(const SandboxScene *s, const SandboxPrivileges *c, con
         return r;
 }
 
-int sandbox_blame_path(const SandboxScene *s, const SandboxPrivileges *c, const char *path, SandboxOperation operation, SandboxFinding *f) {
+int sandbox_blame_path(
+                const SandboxScene *s,
+                const SandboxPrivileges *c,
+                const char *path,
+                SandboxOperation operation,
+                SandboxFinding *f) {
+
         _cleanup_free_ char *interpreter = NULL;
         int r;
 
@@ -351,14 +415,16 @@ int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *
         sandbox_finding_fix(f, "ReadWritePaths=");
         FOREACH_ARRAY(i, writable.items, writable.n)
                 if (!path_startswith(sandbox_item_target(i), common))
-                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, i->fields[0], /* suffix= */ NULL);
+                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, i->fields[0],
+                                                 /* suffix= */ NULL);
         sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, common, /* suffix= */ NULL);
 
         return sandbox_finding_result(f);
 }
 
 int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *f) {
-        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, path, SANDBOX_REPLACES|SANDBOX_MAKES_WRITABLE);
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, path,
+                                                               SANDBOX_REPLACES|SANDBOX_MAKES_WRITABLE);
 
         if (!rule || !sandbox_line_is(rule->line, "TemporaryFileSystem"))
                 return 0;
@@ -374,10 +440,12 @@ int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *
                 return -ENOMEM;
 
         FOREACH_ARRAY(i, items.items, items.n) {
-                _cleanup_strv_free_ char **options = strv_split(streq(i->fields[0], rule->written) ? strempty(i->fields[1]) : "", ",");
+                _cleanup_strv_free_ char **options = strv_split(streq(i->fields[0], rule->written) ?
+                                                                strempty(i->fields[1]) : "", ",");
 
                 STRV_FOREACH(option, options)
-                        if (!startswith(*option, "size=") && !startswith(*option, "nr_inodes=") && !strextend(&kept, kept ? "," : ":", *option))
+                        if (!startswith(*option, "size=") && !startswith(*option, "nr_inodes=") &&
+                            !strextend(&kept, kept ? "," : ":", *option))
                                 return -ENOMEM;
         }
 
@@ -394,7 +462,8 @@ int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFindi
 
         _cleanup_free_ char *owner = uid_to_name(a.st.st_uid), *group = gid_to_name(a.st.st_gid);
 
-        sandbox_finding_say(f, "%s belongs to %s:%s, which is not mapped into the service's user namespace (PrivateUsers=) and appears as nobody.",
+        sandbox_finding_say(f, "%s belongs to %s:%s, "
+                               "which is not mapped into the service's user namespace (PrivateUsers=) and appears as nobody.",
                             a.at, strna(owner), strna(group));
         sandbox_finding_lift_user_namespace(f);
         return sandbox_finding_result(f);
@@ -407,14 +476,17 @@ int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFindi
         r = sandbox_access_check(&inside, s->view->root_fd, /* c= */ NULL, path, SANDBOX_SEE);
         if (r >= 0)
                 r = sandbox_access_check(&host, s->host_fd, /* c= */ NULL, path, SANDBOX_SEE);
-        if (r < 0 || inside.obstacle != SANDBOX_NO_OBSTACLE || host.obstacle != SANDBOX_NO_OBSTACLE || sandbox_same_inode(&inside.st, &host.st))
+        if (r < 0 || inside.obstacle != SANDBOX_NO_OBSTACLE || host.obstacle != SANDBOX_NO_OBSTACLE ||
+            sandbox_same_inode(&inside.st, &host.st))
                 return MIN(r, 0);
 
-        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside.at, SANDBOX_HIDES|SANDBOX_REPLACES);
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside.at,
+                                                               SANDBOX_HIDES|SANDBOX_REPLACES);
         if (!rule)
                 return 0;
 
-        sandbox_finding_say(f, streq(inside.at, "/proc") ? "The sandbox hides some of what is in %s." : "The sandbox has its own %s.", inside.at);
+        sandbox_finding_say(f, streq(inside.at, "/proc") ? "The sandbox hides some of what is in %s." :
+                            "The sandbox has its own %s.", inside.at);
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
 
         if (rule->restriction && rule->restriction->lifted)

@@ -44,7 +44,8 @@ static const struct {
 
 static bool journal_names(const SandboxOutcome *outcome, const char *path) {
         FOREACH_ARRAY(i, outcome->messages.items, outcome->messages.n)
-                for (const char *p = i->text; i->config_line == 0 && strlen(path) > 1 && (p = strstr(p, path)); p++)
+                for (const char *p = i->text; i->config_line == 0 && strlen(path) > 1 &&
+                     (p = strstr(p, path)); p++)
                         if (strchr(":' ", p[strlen(path)]))
                                 return true;
 
@@ -68,18 +69,29 @@ static void blame_missing(SandboxFinding *f, const SandboxLine *l, const char *p
         sandbox_finding_advise(f, "Create %s, or correct the path.", path);
 }
 
-static bool is_made_by_setup(const SandboxRun *run, const SandboxMountRules *rules, const SandboxItem *item, const char *path) {
+static bool is_made_by_setup(
+                const SandboxRun *run,
+                const SandboxMountRules *rules,
+                const SandboxItem *item,
+                const char *path) {
+
         FOREACH_ARRAY(d, run->survey.directories.items, run->survey.directories.n)
                 if (path_startswith(d->path, path))
                         return true;
 
         /* Below a bind mount or a tmpfs that the unit lists, the host cannot tell. */
         const SandboxMountRule *rule = sandbox_mount_rule_find(rules, path, SANDBOX_REPLACES);
-        return item->line->setting->syntax == SANDBOX_SYNTAX_WORDS && rule && rule->line->setting->syntax != SANDBOX_SYNTAX_PLAIN &&
+        return item->line->setting->syntax == SANDBOX_SYNTAX_WORDS && rule &&
+                rule->line->setting->syntax != SANDBOX_SYNTAX_PLAIN &&
                 rule->line->setting->syntax != SANDBOX_SYNTAX_WHOLE;
 }
 
-static int blame_listed_paths(const SandboxRun *run, const SandboxMountRules *rules, const char *key, SandboxFinding *f) {
+static int blame_listed_paths(
+                const SandboxRun *run,
+                const SandboxMountRules *rules,
+                const char *key,
+                SandboxFinding *f) {
+
         _cleanup_(sandbox_items_done) SandboxItems items = {};
         _cleanup_strv_free_ char **missing = NULL;
         int r;
@@ -103,7 +115,8 @@ static int blame_listed_paths(const SandboxRun *run, const SandboxMountRules *ru
 
                 const SandboxMountRule *cover = sandbox_mount_rule_find(rules, path, SANDBOX_REPLACES);
 
-                if (is_missing(on_host) && (journal_names(&run->outcome, path) || !is_made_by_setup(run, rules, i, path)))
+                if (is_missing(on_host) &&
+                    (journal_names(&run->outcome, path) || !is_made_by_setup(run, rules, i, path)))
                         blame_missing(f, i->line, on_host);
                 else if (journal_names(&run->outcome, path) && run->outcome.exit_status == EXIT_NAMESPACE) {
                         sandbox_finding_blame(f, i->line);
@@ -124,7 +137,12 @@ static int blame_listed_paths(const SandboxRun *run, const SandboxMountRules *ru
         return 0;
 }
 
-static int blame_paths(const SandboxRun *run, char * const *list_keys, char * const *single_keys, SandboxFinding *f) {
+static int blame_paths(
+                const SandboxRun *run,
+                char * const *list_keys,
+                char * const *single_keys,
+                SandboxFinding *f) {
+
         _cleanup_(sandbox_mount_rules_done) SandboxMountRules rules = {};
 
         int r = sandbox_mount_rules_collect(&rules, f->unit);
@@ -152,13 +170,15 @@ static int blame_users(const SandboxRun *run, SandboxFinding *f) {
         bool unprivileged = geteuid() != 0;
         const SandboxLine *l;
 
-        if (!identity->dynamic && (l = sandbox_unit_last(f->unit, "User")) && sandbox_resolve_user(identity->user, NULL, NULL) < 0) {
+        if (!identity->dynamic && (l = sandbox_unit_last(f->unit, "User")) &&
+            sandbox_resolve_user(identity->user, NULL, NULL) < 0) {
                 sandbox_finding_blame(f, l);
                 sandbox_finding_say(f, "The user %s does not exist.", identity->user);
                 sandbox_finding_advise(f, "Create the user %s, or use DynamicUser=yes.", identity->user);
         }
 
-        if (!identity->dynamic && (l = sandbox_unit_last(f->unit, "Group")) && sandbox_resolve_group(identity->group, NULL) < 0) {
+        if (!identity->dynamic && (l = sandbox_unit_last(f->unit, "Group")) &&
+            sandbox_resolve_group(identity->group, NULL) < 0) {
                 sandbox_finding_blame(f, l);
                 sandbox_finding_say(f, "The group %s does not exist.", identity->group);
                 sandbox_finding_advise(f, "Create the group %s.", identity->group);
@@ -172,7 +192,8 @@ static int blame_users(const SandboxRun *run, SandboxFinding *f) {
 
                 if (unprivileged)
                         sandbox_finding_say(f, "A user manager has no privilege to add the group %s.", name);
-                else if (sandbox_resolve_group(name, NULL) < 0 && !in_charset(name, DIGITS) && !streq_ptr(name, identity->group)) {
+                else if (sandbox_resolve_group(name, NULL) < 0 && !in_charset(name, DIGITS) &&
+                         !streq_ptr(name, identity->group)) {
                         sandbox_finding_say(f, "The group %s does not exist.", name);
                         sandbox_finding_advise(f, "Create the group %s, if the service needs it.", name);
                 } else
@@ -225,7 +246,8 @@ static int blame_directories(const SandboxRun *run, SandboxFinding *f) {
                 n++;
                 blame_directory(f, d->line, d->path);
 
-                if (run->survey.identity.dynamic && d->exists && !d->is_private && access(d->private_path, F_OK) >= 0) {
+                if (run->survey.identity.dynamic && d->exists && !d->is_private &&
+                    access(d->private_path, F_OK) >= 0) {
                         sandbox_finding_blame(f, d->line);
                         sandbox_finding_say(f, "Both %s and %s exist, so the first cannot become a symlink to the second.", d->path, d->private_path);
                         sandbox_finding_advise(f, "Keep only one of the two.");
@@ -270,7 +292,8 @@ static int blame_working_directory(SandboxRun *run, SandboxFinding *f) {
 
         const SandboxLine *l = sandbox_unit_last(f->unit, "WorkingDirectory");
 
-        if (sandbox_working_directory(f->unit, &path) < 0 || !(on_host = path_join(strempty(run->survey.root), path)))
+        if (sandbox_working_directory(f->unit, &path) < 0 ||
+            !(on_host = path_join(strempty(run->survey.root), path)))
                 return -ENOMEM;
 
         if (!l || !is_missing(on_host)) {
@@ -339,17 +362,20 @@ static int blame_status(SandboxRun *run, SandboxFinding *f) {
         switch (run->outcome.exit_status) {
 
         case STATUS_NO_PROCESS:
-                return blame_paths(run, STRV_MAKE("EnvironmentFile"), STRV_MAKE("NetworkNamespacePath", "IPCNamespacePath", "UserNamespacePath"), f);
+                return blame_paths(run, STRV_MAKE("EnvironmentFile"),
+                                   STRV_MAKE("NetworkNamespacePath", "IPCNamespacePath", "UserNamespacePath"), f);
 
         case EXIT_CHROOT:
         case EXIT_NAMESPACE:
                 return blame_paths(run,
-                                   STRV_MAKE("ReadWritePaths", "ReadOnlyPaths", "InaccessiblePaths", "ExecPaths", "NoExecPaths", "BindPaths",
-                                             "BindReadOnlyPaths", "MountImages", "ExtensionImages", "ExtensionDirectories"),
+                                   STRV_MAKE("ReadWritePaths", "ReadOnlyPaths", "InaccessiblePaths",
+                                             "ExecPaths", "NoExecPaths", "BindPaths", "BindReadOnlyPaths",
+                                             "MountImages", "ExtensionImages", "ExtensionDirectories"),
                                    STRV_MAKE("RootDirectory", "RootImage"), f);
 
         case EXIT_CREDENTIALS:
-                return blame_paths(run, STRV_MAKE("LoadCredential", "LoadCredentialEncrypted"), /* single_keys= */ NULL, f);
+                return blame_paths(run, STRV_MAKE("LoadCredential", "LoadCredentialEncrypted"),
+                                   /* single_keys= */ NULL, f);
 
         case EXIT_USER:
         case EXIT_GROUP:
@@ -408,7 +434,8 @@ int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFin
         int32_t last_status = 0;
 
         if (!s->from_files && !s->stale)
-                (void) sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) { { SANDBOX_SERVICE_INTERFACE, "ExecMainStatus", &last_status }, {} });
+                (void) sandbox_manager_get_one(m, s->unit.id, SANDBOX_SERVICE_INTERFACE, "ExecMainStatus",
+                                               &last_status);
 
         FOREACH_ELEMENT(stream, streams) {
                 _cleanup_free_ char *value = NULL, *terminal = NULL, *directory = NULL;
@@ -418,24 +445,29 @@ int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFin
                 if (!l)
                         continue;
 
-                if (sandbox_unit_string(&s->unit, stream->key, &value) < 0 || sandbox_unit_string(&s->unit, "TTYPath", &terminal) < 0)
+                if (sandbox_unit_string(&s->unit, stream->key, &value) < 0 ||
+                    sandbox_unit_string(&s->unit, "TTYPath", &terminal) < 0)
                         return log_oom();
 
-                const char *path = startswith(value, "file:") ?: startswith(value, "append:") ?: startswith(value, "truncate:");
+                const char *path = startswith(value, "file:") ?: startswith(value, "append:") ?:
+                        startswith(value, "truncate:");
 
                 /* The manager creates a file for output, but not its directory. LogsDirectory= may. */
-                if (path && stream->status != EXIT_STDIN && path_extract_directory(path, &directory) >= 0 && is_missing(directory) &&
+                if (path && stream->status != EXIT_STDIN && path_extract_directory(path, &directory) >= 0 &&
+                    is_missing(directory) &&
                     (!sandbox_unit_last(&s->unit, "LogsDirectory") || last_status == stream->status))
                         blame_missing(f, l, directory);
                 else if (path && stream->status == EXIT_STDIN && is_missing(path))
                         blame_missing(f, l, path);
                 else if (startswith(value, "tty") && terminal && is_missing(terminal))
                         blame_missing(f, sandbox_unit_last(&s->unit, "TTYPath"), terminal);
-                else if ((path && stat(path, &st) >= 0 && S_ISDIR(st.st_mode)) || (!path && last_status == stream->status)) {
+                else if ((path && stat(path, &st) >= 0 && S_ISDIR(st.st_mode)) ||
+                         (!path && last_status == stream->status)) {
                         sandbox_finding_blame(f, l);
                         sandbox_finding_say(f, "%s=%s cannot be opened (%i/%s).", l->key, value, stream->status,
                                             exit_status_to_string(stream->status, EXIT_STATUS_SYSTEMD));
-                } else if (last_status == stream->status && !(path && access(path, stream->status == EXIT_STDIN ? R_OK : W_OK) >= 0) &&
+                } else if (last_status == stream->status &&
+                           !(path && access(path, stream->status == EXIT_STDIN ? R_OK : W_OK) >= 0) &&
                            !(directory && access(directory, W_OK) >= 0)) {
                         sandbox_finding_blame(f, l);
                         sandbox_finding_say(f, "The service's last start could not open %s.", path);

@@ -19,7 +19,12 @@ void sandbox_scene_done(SandboxScene *s);
 int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView *view);
 
 /* These return > 0 if they have found an obstacle, whether it is the unit's doing or not. */
-int sandbox_blame_path(const SandboxScene *s, const SandboxPrivileges *c, const char *path, SandboxOperation operation, SandboxFinding *f);
+int sandbox_blame_path(
+                const SandboxScene *s,
+                const SandboxPrivileges *c,
+                const char *path,
+                SandboxOperation operation,
+                SandboxFinding *f);
 int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f);
 int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f);
 int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *f);

@@ -54,7 +54,9 @@ static int ask_manager(SandboxManager *m, const SandboxPlan *p, const char *text
 
         r = sandbox_start_transient(m, p->twin, p->service->unit.id, "fail", /* stdio_fds= */ NULL, &error);
         if (!sd_bus_error_has_name(&error, "org.freedesktop.systemd1.BadUnitSetting"))
-                return log_error_errno(r < 0 ? r : SYNTHETIC_ERRNO(EPROTO), "Failed to have the settings checked: %s", bus_error_message(&error, r));
+                return log_error_errno(r < 0 ? r : SYNTHETIC_ERRNO(EPROTO),
+                                       "Failed to have the settings checked: %s",
+                                       bus_error_message(&error, r));
 
         r = sandbox_journal_read(m, p->twin, SD_ID128_NULL, messages);
         return r == -ENOMEM ? log_oom() : 0;
@@ -72,7 +74,9 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
                 return log_oom();
 
         /* In older releases it acts as a user manager so far as to take over the real one's socket. */
-        r = sandbox_record_claim(record, p->service->unit.id, &(const SandboxClaim) { .kind = SANDBOX_CLAIM_SCRATCH, .what = scratch }, 1);
+        r = sandbox_record_claim(record, p->service->unit.id,
+                                 &(const SandboxClaim) { .kind = SANDBOX_CLAIM_SCRATCH, .what = scratch },
+                                 1);
         if (r < 0)
                 return r;
 
@@ -83,13 +87,15 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
         if (pipe2(fds, O_CLOEXEC) < 0)
                 return log_error_errno(errno, "Failed to create a pipe: %m");
 
-        r = pidref_safe_fork_full("(verify)", (const int[3]) { -EBADF, fds[1], fds[1] }, /* except_fds= */ NULL, /* n_except_fds= */ 0,
+        r = pidref_safe_fork_full("(verify)", (const int[3]) { -EBADF, fds[1], fds[1] },
+                                  /* except_fds= */ NULL, /* n_except_fds= */ 0,
                                   FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_REARRANGE_STDIO|FORK_DEATHSIG_SIGTERM|FORK_LOG, &child);
         if (r < 0)
                 return r;
         if (r == 0) {
                 if (mkdir(scratch, 0700) >= 0 && setenv("XDG_RUNTIME_DIR", scratch, 1) >= 0 &&
-                    setenv("SYSTEMD_LOG_LEVEL", "info", 1) >= 0 && setenv("SYSTEMD_LOG_TARGET", "console", 1) >= 0 &&
+                    setenv("SYSTEMD_LOG_LEVEL", "info", 1) >= 0 &&
+                    setenv("SYSTEMD_LOG_TARGET", "console", 1) >= 0 &&
                     setenv("SYSTEMD_LOG_COLOR", "0", 1) >= 0 && setenv("SYSTEMD_LOG_TIME", "0", 1) >= 0)
                         execlp("systemd-analyze", "systemd-analyze", "verify", "--man=no",
                                record->manager->scope == RUNTIME_SCOPE_SYSTEM ? "--system" : "--user", path, NULL);
@@ -116,7 +122,8 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
 
                 /* The priority is lost. If the canary is missing, the last complaint was the fatal one. */
                 unsigned number = strtoul(rest + 1, &end, 10);
-                if (number > 0 && startswith(end, ": ") && sandbox_messages_add(messages, end + 2, LOG_ERR, number, /* spawn_failed= */ false) < 0)
+                if (number > 0 && startswith(end, ": ") && sandbox_messages_add(messages, end + 2, LOG_ERR,
+                                number, /* spawn_failed= */ false) < 0)
                         return log_oom();
         }
 }
@@ -134,7 +141,8 @@ static bool is_advice(const char *text) {
         if (strcasestr(text, "ignor"))
                 return false;
 
-        FOREACH_STRING(phrase, "Special user", "legacy directory", "deprecated", "obsolete", "Please use", "Accepting user/group name")
+        FOREACH_STRING(phrase, "Special user", "legacy directory", "deprecated", "obsolete", "Please use",
+                       "Accepting user/group name")
                 if (strstr(text, phrase))
                         return true;
 
@@ -149,7 +157,8 @@ static int note_complaints(const SandboxPlan *p, const SandboxMessages *messages
                         continue;
 
                 /* The message may quote the value. */
-                const char *text = sandbox_line_is_secret(e->line) && e->line->setting ? "The manager cannot use this value." : i->text;
+                const char *text = sandbox_line_is_secret(e->line) && e->line->setting ?
+                        "The manager cannot use this value." : i->text;
 
                 if (free_and_strdup(&e->line->complaint, text) < 0)
                         return log_oom();
@@ -163,7 +172,8 @@ static int handle_fatal_line(SandboxService *s, const SandboxEntry *e, const cha
         SandboxLine *fatal = e ? e->line : NULL;
 
         if (!fatal)
-                return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC), "The manager rejects our line %s=: %s", e ? e->key : "", SANDBOX_SAFE(complaint));
+                return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC), "The manager rejects our line %s=: %s",
+                                       e ? e->key : "", SANDBOX_SAFE(complaint));
 
         if (fatal->origin != SANDBOX_FROM_FILE || fatal->file == s->unit.files[0] || s->from_files)
                 return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC), "The manager rejects %s:\n  %s\n  %s",
@@ -173,7 +183,8 @@ static int handle_fatal_line(SandboxService *s, const SandboxEntry *e, const cha
                 SandboxLine *l = *i;
 
                 if (l->file == fatal->file && l->number >= fatal->number &&
-                    free_and_strdup(&l->ignored, l == fatal ? l->complaint ?: "Invalid value." : "It follows a line that ends the drop-in.") < 0)
+                    free_and_strdup(&l->ignored, l == fatal ? l->complaint ?: "Invalid value." :
+                                    "It follows a line that ends the drop-in.") < 0)
                         return log_oom();
         }
 
@@ -182,7 +193,8 @@ static int handle_fatal_line(SandboxService *s, const SandboxEntry *e, const cha
 
 static bool word_is_known(const SandboxLine *l, const char *word) {
         if (sandbox_line_is(l, "SecureBits"))
-                return STR_IN_SET(word, "keep-caps", "keep-caps-locked", "no-setuid-fixup", "no-setuid-fixup-locked", "noroot", "noroot-locked") ||
+                return STR_IN_SET(word, "keep-caps", "keep-caps-locked", "no-setuid-fixup",
+                                  "no-setuid-fixup-locked", "noroot", "noroot-locked") ||
                         startswith(word, "no-cap-ambient-raise") || startswith(word, "exec-");
 
         word += word[0] == '~';
@@ -239,7 +251,8 @@ static int check_once(SandboxManager *m, SandboxService *s, const SandboxRequest
 
         if (!is_conclusive(&messages))
                 return log_error_errno(SYNTHETIC_ERRNO(ENODATA),
-                                       "Cannot learn whether the manager accepts the settings: its journal is unreadable, and systemd-analyze verify does not work.");
+                                       "Cannot learn whether the manager accepts the settings: "
+                                       "its journal is unreadable, and systemd-analyze verify does not work.");
 
         r = note_complaints(&plan, &messages);
         if (r < 0 || heard_canary(&messages))

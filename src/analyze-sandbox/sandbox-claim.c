@@ -148,7 +148,8 @@ static int take(Claimer *c, const SandboxClaim *claim) {
                 break;
 
         default:
-                r = hold(c, claim->kind, claim->what, faccessat(AT_FDCWD, claim->what, F_OK, AT_SYMLINK_NOFOLLOW) < 0);
+                r = hold(c, claim->kind, claim->what,
+                         faccessat(AT_FDCWD, claim->what, F_OK, AT_SYMLINK_NOFOLLOW) < 0);
         }
         if (r < 0)
                 return log_error_errno(r, "Failed to note down the use of %s: %m", SANDBOX_SAFE(claim->what));
@@ -156,7 +157,14 @@ static int take(Claimer *c, const SandboxClaim *claim) {
         return 0;
 }
 
-int sandbox_claims_take(SandboxManager *m, int records_fd, const char *twin, const char *service, const SandboxClaim *claims, size_t n_claims) {
+int sandbox_claims_take(
+                SandboxManager *m,
+                int records_fd,
+                const char *twin,
+                const char *service,
+                const SandboxClaim *claims,
+                size_t n_claims) {
+
         Claimer c = { .manager = m, .records_fd = records_fd, .twin = twin, .service = service };
 
         FOREACH_ARRAY(claim, claims, n_claims) {
@@ -236,7 +244,8 @@ static void release(SandboxManager *m, int records_fd, const char *held) {
         char shared[SHARED_NAME_MAX];
         struct stat st;
 
-        if (fstatat(records_fd, held, &st, AT_SYMLINK_NOFOLLOW) < 0 || readlinkat_malloc(records_fd, held, &text) < 0)
+        if (fstatat(records_fd, held, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+            readlinkat_malloc(records_fd, held, &text) < 0)
                 return;
 
         char *service = strchr(text, ' '), *what = service ? strchr(service + 1, ' ') : NULL;

@@ -42,7 +42,8 @@ static bool exists_below(const char *root, const char *path) {
         struct stat st;
 
         /* Below a root, an absolute symlink leads elsewhere for us than for the service. */
-        return outside && (root ? lstat(outside, &st) : stat(outside, &st)) >= 0 && !S_ISDIR(st.st_mode) && (st.st_mode & 0111);
+        return outside && (root ? lstat(outside, &st) : stat(outside, &st)) >= 0 && !S_ISDIR(st.st_mode) &&
+                (st.st_mode & 0111);
 }
 
 static int unit_search_path(const SandboxUnit *u, char * const *overrides, char **ret) {
@@ -73,7 +74,13 @@ static int unit_search_path(const SandboxUnit *u, char * const *overrides, char 
 }
 
 /* The manager would ignore the unit's $PATH. */
-static int look_up_name(const SandboxUnit *u, const char *root, const SandboxRequest *request, const char *name, char **ret) {
+static int look_up_name(
+                const SandboxUnit *u,
+                const char *root,
+                const SandboxRequest *request,
+                const char *name,
+                char **ret) {
+
         _cleanup_strv_free_ char **directories = NULL;
         _cleanup_free_ char *search_path = NULL, *first = NULL;
         int r;
@@ -114,7 +121,8 @@ int sandbox_working_directory(const SandboxUnit *u, char **ret) {
         if (r < 0)
                 return r;
 
-        const char *base = directory ? directory + (directory[0] == '-') : u->specifiers.scope == RUNTIME_SCOPE_SYSTEM ? "/" : "~";
+        const char *base = directory ? directory + (directory[0] == '-') :
+                u->specifiers.scope == RUNTIME_SCOPE_SYSTEM ? "/" : "~";
         if (streq(base, "~")) {
                 const struct passwd *pw = user ? getpwnam(user) : getpwuid(getuid());
 
@@ -162,11 +170,17 @@ static int read_terminfo(const char *term, char **ret) {
         return 0;
 }
 
-static int choose_shell(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request) {
+static int choose_shell(
+                SandboxProgram *program,
+                const SandboxUnit *u,
+                const char *root,
+                const SandboxRequest *request) {
+
         int error;
 
         /* Never the user's own shell, which is mostly nologin. */
-        const char *shell = request->shell ?: exists_below(request->host_tools ? NULL : root, "/bin/bash") ? "/bin/bash" : "/bin/sh";
+        const char *shell = request->shell ?: exists_below(request->host_tools ? NULL : root, "/bin/bash") ?
+                "/bin/bash" : "/bin/sh";
 
         program->argv = strv_new(shell);
         if (!program->argv)
@@ -175,7 +189,8 @@ static int choose_shell(SandboxProgram *program, const SandboxUnit *u, const cha
         if (!streq(last_path_component(shell), "bash"))
                 return 0;
 
-        /* The terminal library of newer systems calls setfsuid() before it opens a file, so spare it the file. */
+        /* The terminal library of newer systems calls setfsuid() before it opens a file, so spare it the
+         * file. */
         if (request->term && sandbox_filter_refuses(u, "setfsuid", &error) && error == 0) {
                 if (read_terminfo(request->term, &program->terminfo) < 0)
                         return -ENOMEM;
@@ -185,12 +200,18 @@ static int choose_shell(SandboxProgram *program, const SandboxUnit *u, const cha
 
         /* Start-up files would change the environment that is to be shown. */
         return strv_extend_strv(&program->argv,
-                                request->host_tools ? STRV_MAKE("--rcfile", SANDBOX_HOST_TOOLS_SCRIPT) : STRV_MAKE("--norc"),
+                                request->host_tools ? STRV_MAKE("--rcfile", SANDBOX_HOST_TOOLS_SCRIPT) :
+                                STRV_MAKE("--norc"),
                                 /* filter_duplicates= */ false) < 0 ||
                 (program->no_editing && strv_extend(&program->argv, "--noediting") < 0) ? -ENOMEM : 0;
 }
 
-int sandbox_survey_program(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request) {
+int sandbox_survey_program(
+                SandboxProgram *program,
+                const SandboxUnit *u,
+                const char *root,
+                const SandboxRequest *request) {
+
         int r;
 
         assert(program);
@@ -224,8 +245,11 @@ int sandbox_survey_program(SandboxProgram *program, const SandboxUnit *u, const 
         _cleanup_free_ char *printable = sandbox_escape_unprintable(program->path);
         if (!printable)
                 return log_oom();
-        if (strchr(SANDBOX_EXEC_PREFIXES ";", program->path[0]) || strpbrk(printable, "\\\"'") || endswith(program->path, "/"))
-                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "systemd cannot run a program named '%s'. Put env in front of it.", SANDBOX_SAFE(name));
+        if (strchr(SANDBOX_EXEC_PREFIXES ";", program->path[0]) || strpbrk(printable, "\\\"'") ||
+            endswith(program->path, "/"))
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                       "systemd cannot run a program named '%s'. Put env in front of it.",
+                                       SANDBOX_SAFE(name));
 
         return 0;
 }
@@ -250,10 +274,12 @@ static void plan_shell(SandboxPlan *p) {
         sandbox_plan_add_variable(p, "leaves no history in the service's home", "HISTFILE", "");
 
         if (program->terminfo)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "opening it would have the filter kill bash", "Environment", "TERMINFO=%s", program->terminfo);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "opening it would have the filter kill bash",
+                                 "Environment", "TERMINFO=%s", program->terminfo);
 
         if (program->no_editing)
-                sandbox_plan_note(p, "Line editing is off, since SystemCallFilter= would kill bash for it. To have it: -p SystemCallFilter='setfsuid setfsgid'");
+                sandbox_plan_note(p, "Line editing is off, since SystemCallFilter= would kill bash for it. "
+                                     "To have it: -p SystemCallFilter='setfsuid setfsgid'");
 }
 
 static int plan_given_command(SandboxPlan *p) {
@@ -275,10 +301,12 @@ static int plan_given_command(SandboxPlan *p) {
                 return log_oom();
 
         if (strlen(quoted) + STRLEN("ExecStartPre=:@") >= LONG_LINE_MAX)
-                return log_error_errno(SYNTHETIC_ERRNO(E2BIG), "The command is too long: the limit is 1M, with escapes.");
+                return log_error_errno(SYNTHETIC_ERRNO(E2BIG),
+                                       "The command is too long: the limit is 1M, with escapes.");
 
         /* ":" turns off the expansion of variables, and "@" lets argv[0] stay as it was typed. */
-        sandbox_plan_add(p, SANDBOX_IN_COMMAND, "last, so that it cannot run without the lines above", "ExecStart", ":@%s", quoted + 1);
+        sandbox_plan_add(p, SANDBOX_IN_COMMAND, "last, so that it cannot run without the lines above",
+                         "ExecStart", ":@%s", quoted + 1);
 
         if (p->request->term && !p->request->command)
                 plan_shell(p);
@@ -288,7 +316,8 @@ static int plan_given_command(SandboxPlan *p) {
                 size_t n = strspn(word, SANDBOX_EXEC_PREFIXES);
 
                 if (memchr(word, '+', n))
-                        sandbox_plan_note(p, "The service's own command is less confined: with ExecStart=+ it runs with full privileges, outside this sandbox.");
+                        sandbox_plan_note(p, "The service's own command is less confined: "
+                                             "with ExecStart=+ it runs with full privileges, outside this sandbox.");
                 else if (memchr(word, '!', n) && !memmem(word, n, "!!", 2))
                         sandbox_plan_note(p, "The service's own command is less confined: with ExecStart=! it starts as root.");
                 else
@@ -328,7 +357,8 @@ static int plan_own_command(SandboxPlan *p) {
                 return 0;
 
         const char *word = last->value + strspn(last->value, "\"'");
-        if (sandbox_quote_arguments(p->request->command, !memchr(word, ':', strspn(word, SANDBOX_EXEC_PREFIXES)), &quoted) < 0)
+        if (sandbox_quote_arguments(p->request->command,
+                                    !memchr(word, ':', strspn(word, SANDBOX_EXEC_PREFIXES)), &quoted) < 0)
                 return log_oom();
 
         FOREACH_ARRAY(e, p->entries, p->n_entries)

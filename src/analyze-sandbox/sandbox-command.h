@@ -16,7 +16,11 @@ typedef struct SandboxProgram {
 void sandbox_program_done(SandboxProgram *program);
 
 /* These log their failures. */
-int sandbox_survey_program(SandboxProgram *program, const SandboxUnit *u, const char *root, const SandboxRequest *request);
+int sandbox_survey_program(
+                SandboxProgram *program,
+                const SandboxUnit *u,
+                const char *root,
+                const SandboxRequest *request);
 int sandbox_plan_command(SandboxPlan *p);
 
 /* The program of a line such as ExecStart=, without its prefixes. NULL if there is none, or no line. */

@@ -34,14 +34,17 @@ void sandbox_debugger_done(SandboxDebugger *d) {
 }
 
 /* strace is to show the execve(), but not the credentials that the set-up writes. Late in the set-up the
- * process changes its directory, and as its last act it writes a few bytes to the manager, if it is asked to. */
+ * process changes its directory, and as its last act it writes a few bytes to the manager, if it is asked
+ * to. */
 static bool is_about_to_execute(SandboxDebugger *d, const SandboxCall *call) {
-        bool reports = streq(d->run->plan.type, "exec") || d->run->manager->version >= VERSION_WITH_HANDOFF_TIMESTAMP;
+        bool reports = streq(d->run->plan.type, "exec") ||
+                d->run->manager->version >= VERSION_WITH_HANDOFF_TIMESTAMP;
 
         if (call->number == __NR_chdir)
                 d->changed_directory = true;
 
-        return d->changed_directory && (!reports || (call->number == __NR_write && call->args[2] <= HANDOFF_SIZE_MAX));
+        return d->changed_directory &&
+                (!reports || (call->number == __NR_write && call->args[2] <= HANDOFF_SIZE_MAX));
 }
 
 static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) {
@@ -50,10 +53,13 @@ static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) 
         if (event == SANDBOX_TRACE_GATE) {
                 task->stepping = !uses_gdb(d);
                 d->changed_directory = false;
-                return task->is_main && !(uses_gdb(d) && d->target > 0) ? SANDBOX_TRACE_CONTINUE : SANDBOX_TRACE_LEAVE;
+                return task->is_main && !(uses_gdb(d) && d->target > 0) ? SANDBOX_TRACE_CONTINUE :
+                        SANDBOX_TRACE_LEAVE;
         }
 
-        if (!task->is_command || !(event == SANDBOX_TRACE_EXECUTED || (event == SANDBOX_TRACE_CALL_RETURNED && is_about_to_execute(d, &task->call))))
+        if (!task->is_command ||
+            !(event == SANDBOX_TRACE_EXECUTED ||
+              (event == SANDBOX_TRACE_CALL_RETURNED && is_about_to_execute(d, &task->call))))
                 return SANDBOX_TRACE_CONTINUE;
 
         d->target = task->tid;
@@ -113,7 +119,8 @@ static int build_command(const SandboxDebugger *d, char ***ret) {
         }
 
         if (r >= 0)
-                r = strv_extend_strv(&argv, uses_gdb(d) ? d->options->debugger_args : d->options->strace_args, /* filter_duplicates= */ false);
+                r = strv_extend_strv(&argv, uses_gdb(d) ? d->options->debugger_args :
+                                     d->options->strace_args, /* filter_duplicates= */ false);
         if (r >= 0)
                 r = strv_extend(&argv, "-p");
         if (r >= 0)
@@ -137,7 +144,8 @@ static int release_to_strace(SandboxDebugger *d) {
         while (!has_exited(&d->process)) {
                 _cleanup_free_ char *status = NULL;
 
-                if (read_full_file(path, &status, /* ret_size= */ NULL) < 0 || !strstr(status, "\nTracerPid:\t0\n")) {
+                if (read_full_file(path, &status, /* ret_size= */ NULL) < 0 ||
+                    !strstr(status, "\nTracerPid:\t0\n")) {
                         (void) kill(d->target, SIGCONT);
                         return 0;
                 }
@@ -175,7 +183,9 @@ static int start_debugger(SandboxDebugger *d) {
         if (build_command(d, &argv) < 0)
                 return log_oom();
 
-        r = pidref_safe_fork("(debugger)", FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_DEATHSIG_SIGTERM|FORK_LOG, &d->process);
+        r = pidref_safe_fork("(debugger)",
+                             FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_DEATHSIG_SIGTERM|FORK_LOG,
+                             &d->process);
         if (r < 0)
                 return r;
         if (r == 0) {

@@ -55,7 +55,8 @@ static int write_drop_in(const SandboxManager *m, const char *twin, const char *
         if (directory_fd < 0)
                 return -errno;
 
-        /* Those in service.d/ would fire their hooks for the twin. The lines we want of them are in the plan. */
+        /* Those in service.d/ would fire their hooks for the twin. The lines we want of them are in the
+         * plan. */
         STRV_FOREACH(i, inherited)
                 if (symlinkat("/dev/null", directory_fd, last_path_component(*i)) < 0)
                         return -errno;
@@ -72,7 +73,8 @@ static int write_drop_in(const SandboxManager *m, const char *twin, const char *
 static int announce_drop_in(const SandboxManager *m) {
         struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
 
-        _cleanup_free_ char *path = path_join(m->runtime_directory, "systemd", m->scope == RUNTIME_SCOPE_SYSTEM ? "system" : "user");
+        _cleanup_free_ char *path = path_join(m->runtime_directory, "systemd",
+                                              m->scope == RUNTIME_SCOPE_SYSTEM ? "system" : "user");
         if (!path)
                 return -ENOMEM;
 
@@ -92,7 +94,8 @@ int sandbox_deliver_drop_in(const SandboxManager *m, const char *twin, const cha
         if (r >= 0)
                 r = announce_drop_in(m);
         if (r < 0)
-                return log_error_errno(r, "Failed to write a drop-in to %s" TRANSIENT "/: %m", m->runtime_directory);
+                return log_error_errno(r, "Failed to write a drop-in to %s" TRANSIENT "/: %m",
+                                       m->runtime_directory);
 
         return 0;
 }
@@ -118,12 +121,14 @@ int sandbox_start_transient(
                 return -ENOMEM;
 
         int r = stdio_fds ?
-                sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL, "ssa(sv)a(sa(sv))", twin, job_mode, 4,
+                sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL,
+                                     "ssa(sv)a(sa(sv))", twin, job_mode, 4,
                                      "Description", "s", description,
                                      "StandardInputFileDescriptor", "h", stdio_fds[0],
                                      "StandardOutputFileDescriptor", "h", stdio_fds[1],
                                      "StandardErrorFileDescriptor", "h", stdio_fds[2], 0) :
-                sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL, "ssa(sv)a(sa(sv))", twin, job_mode, 1,
+                sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL,
+                                     "ssa(sv)a(sa(sv))", twin, job_mode, 1,
                                      "Description", "s", description, 0);
 
         /* The name is new, so our first call got through just before the manager re-executed. */

@@ -50,7 +50,8 @@ static bool look_up_dynamic(Owner *o, const char *name, uint32_t *ret) {
         _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
 
         return o->identity->dynamic &&
-                sandbox_manager_call(o->manager, "LookupDynamicUserByName", /* error= */ NULL, &reply, "s", name) >= 0 &&
+                sandbox_manager_call(o->manager, "LookupDynamicUserByName", /* error= */ NULL, &reply, "s",
+                                     name) >= 0 &&
                 sd_bus_message_read(reply, "u", ret) > 0;
 }
 
@@ -87,15 +88,18 @@ static bool keeps_owner(Owner *o, const struct stat *st, bool is_private) {
 
         /* If it is nobody's though the service is someone else, the manager maps IDs there and changes none. */
         if (o->manager->version >= VERSION_WITH_ID_MAPPING && st->st_uid == UID_NOBODY && st->st_gid == GID_NOBODY)
-                return o->uid != 0 && o->gid != 0 && (is_private || (uid_is_valid(s->uid) && s->uid != UID_NOBODY));
+                return o->uid != 0 && o->gid != 0 &&
+                        (is_private || (uid_is_valid(s->uid) && s->uid != UID_NOBODY));
 
         /* A new dynamic user takes the ID that owns its directory, if that is free. A new dynamic group of
          * another name gets the ID that it had before. */
         bool same_group = uid_is_valid(o->gid) ? st->st_gid == o->gid :
-                st->st_gid == st->st_uid || (uid_is_dynamic(st->st_gid) && sandbox_identity_equal(o->identity, &s->identity));
+                st->st_gid == st->st_uid ||
+                (uid_is_dynamic(st->st_gid) && sandbox_identity_equal(o->identity, &s->identity));
 
         return o->identity->dynamic && !uid_is_valid(o->uid) && uid_is_dynamic(st->st_uid) && same_group &&
-                sandbox_manager_call(o->manager, "LookupDynamicUserByUID", /* error= */ NULL, /* ret_reply= */ NULL,
+                sandbox_manager_call(o->manager, "LookupDynamicUserByUID", /* error= */ NULL,
+                                     /* ret_reply= */ NULL,
                                      "u", st->st_uid) < 0;
 }
 
@@ -119,14 +123,22 @@ static void look_at_directory(SandboxDirectory *d, Owner *owner) {
 
 /* The manager ignores other names. */
 static bool name_is_valid(char *name) {
-        return !isempty(name) && !path_is_absolute(name) && path_is_normalized(path_simplify(name)) && !path_startswith(name, "private");
+        return !isempty(name) && !path_is_absolute(name) && path_is_normalized(path_simplify(name)) &&
+                !path_startswith(name, "private");
 }
 
-static int add_directory(SandboxDirectories *list, const SandboxDirectoryType *type, const char *base, const SandboxItem *item, Owner *owner) {
+static int add_directory(
+                SandboxDirectories *list,
+                const SandboxDirectoryType *type,
+                const char *base,
+                const SandboxItem *item,
+                Owner *owner) {
+
         char *name = item->fields[0], *link = item->fields[1];
 
         if (item->unresolved)
-                return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP), "%s: Cannot expand a specifier here, and so cannot protect the directory.",
+                return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP),
+                                       "%s: Cannot expand a specifier here, and so cannot protect the directory.",
                                        SANDBOX_FORMAT_LINE(item->line));
 
         if (!name_is_valid(name) || (!isempty(link) && !name_is_valid(link)))
@@ -161,7 +173,12 @@ static int directory_compare(const SandboxDirectory *a, const SandboxDirectory *
         return CMP(*p == '/' ? 1 : (unsigned char) *p, *q == '/' ? 1 : (unsigned char) *q);
 }
 
-int sandbox_survey_directories(SandboxDirectories *d, SandboxManager *m, const SandboxService *s, const SandboxIdentity *identity) {
+int sandbox_survey_directories(
+                SandboxDirectories *d,
+                SandboxManager *m,
+                const SandboxService *s,
+                const SandboxIdentity *identity) {
+
         Owner owner = { .manager = m, .service = s, .identity = identity };
         int r;
 

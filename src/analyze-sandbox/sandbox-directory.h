@@ -40,6 +40,10 @@ typedef struct SandboxDirectories {
 void sandbox_directories_done(SandboxDirectories *d);
 
 /* Logs its failures. */
-int sandbox_survey_directories(SandboxDirectories *d, SandboxManager *m, const SandboxService *s, const SandboxIdentity *identity);
+int sandbox_survey_directories(
+                SandboxDirectories *d,
+                SandboxManager *m,
+                const SandboxService *s,
+                const SandboxIdentity *identity);
 
 void sandbox_plan_directories(SandboxPlan *p);

@@ -28,10 +28,12 @@ static unsigned long mount_flags(int root_fd, const char *path) {
         _cleanup_(sandbox_access_done) SandboxAccess a = {};
         struct statvfs vfs;
 
-        return sandbox_access_check(&a, root_fd, /* c= */ NULL, path, SANDBOX_SEE) >= 0 && fstatvfs(a.fd, &vfs) >= 0 ? vfs.f_flag : 0;
+        return sandbox_access_check(&a, root_fd, /* c= */ NULL, path, SANDBOX_SEE) >= 0 &&
+                fstatvfs(a.fd, &vfs) >= 0 ? vfs.f_flag : 0;
 }
 
-/* Beside the host, and beside the mount above it: an exception from that is news, and what it inherits is not. */
+/* Beside the host, and beside the mount above it: an exception from that is news, and what it inherits is
+ * not. */
 static int compare_mount(const SandboxScene *s, const SandboxMount *m, Difference *d) {
         _cleanup_(sandbox_access_done) SandboxAccess inside = {}, host = {};
         _cleanup_free_ char *parent = NULL;
@@ -45,8 +47,10 @@ static int compare_mount(const SandboxScene *s, const SandboxMount *m, Differenc
         if (r < 0 || inside.obstacle != SANDBOX_NO_OBSTACLE || sandbox_mount_id(inside.fd) != m->id)
                 return r;
 
-        unsigned long flags = mount_flags(s->view->root_fd, m->target), host_flags = mount_flags(s->host_fd, m->target),
-                above = path_extract_directory(m->target, &parent) >= 0 ? mount_flags(s->view->root_fd, parent) & ~mount_flags(s->host_fd, parent) : 0;
+        unsigned long flags = mount_flags(s->view->root_fd, m->target),
+                host_flags = mount_flags(s->host_fd, m->target),
+                above = path_extract_directory(m->target, &parent) >= 0 ?
+                mount_flags(s->view->root_fd, parent) & ~mount_flags(s->host_fd, parent) : 0;
 
         bool replaced = host.obstacle != SANDBOX_NO_OBSTACLE || !sandbox_same_inode(&inside.st, &host.st);
 
@@ -57,7 +61,8 @@ static int compare_mount(const SandboxScene *s, const SandboxMount *m, Differenc
                 r = add_word(d, "replaced", SANDBOX_REPLACES|SANDBOX_MAKES_WRITABLE);
         if (r >= 0 && (flags & ST_RDONLY) && (replaced || !(host_flags & ST_RDONLY)))
                 r = add_word(d, "read-only", SANDBOX_MAKES_READ_ONLY);
-        if (r >= 0 && !(flags & ST_RDONLY) && (above & ST_RDONLY) && (replaced || !STR_IN_SET(m->target, "/dev", "/proc", "/sys")))
+        if (r >= 0 && !(flags & ST_RDONLY) && (above & ST_RDONLY) &&
+            (replaced || !STR_IN_SET(m->target, "/dev", "/proc", "/sys")))
                 r = add_word(d, "writable", SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
         if (r >= 0 && (flags & ST_NOEXEC) && !(host_flags & ST_NOEXEC))
                 r = add_word(d, "noexec", SANDBOX_MAKES_NO_EXEC);
@@ -84,9 +89,17 @@ static const SandboxMountRule* find_rule(const SandboxScene *s, const char *path
         return path_startswith(path, "/run/credentials") || path_startswith(path, "/run/systemd") ? NULL : rule;
 }
 
-static int add_mount(const SandboxScene *s, const SandboxMount *m, const Difference *d, sd_json_variant **array, SandboxAnswer *a) {
-        _cleanup_free_ char *path = sandbox_escape_unprintable(m->target), *type = sandbox_escape_unprintable(m->type),
-                *source = sandbox_escape_unprintable(m->source), *words = strv_join(d->words, ", "), *setting = NULL, *place = NULL;
+static int add_mount(
+                const SandboxScene *s,
+                const SandboxMount *m,
+                const Difference *d,
+                sd_json_variant **array,
+                SandboxAnswer *a) {
+
+        _cleanup_free_ char *path = sandbox_escape_unprintable(m->target),
+                *type = sandbox_escape_unprintable(m->type),
+                *source = sandbox_escape_unprintable(m->source), *words = strv_join(d->words, ", "),
+                *setting = NULL, *place = NULL;
         _cleanup_(sandbox_finding_done) SandboxFinding f = { .unit = s->unit };
         _cleanup_(sd_json_variant_unrefp) sd_json_variant *culprits = NULL;
         _cleanup_free_ char *fix = NULL;
@@ -96,14 +109,19 @@ static int add_mount(const SandboxScene *s, const SandboxMount *m, const Differe
 
         if (rule) {
                 const SandboxLine *l = rule->line;
-                bool implied = rule->restriction && !sandbox_line_is(l, rule->restriction->key), list = l->setting->syntax != SANDBOX_SYNTAX_PLAIN;
+                bool implied = rule->restriction && !sandbox_line_is(l, rule->restriction->key),
+                        list = l->setting->syntax != SANDBOX_SYNTAX_PLAIN;
 
                 sandbox_finding_blame(&f, l);
 
-                r = implied ? asprintf(&setting, "%s=%s (by %s=)", rule->restriction->key, rule->restriction->word ?: "yes", l->key) :
-                        asprintf(&setting, "%s=%s", l->key, SANDBOX_SAFE(list && strlen(l->written) > 40 ? rule->written : l->written));
+                r = implied ? asprintf(&setting, "%s=%s (by %s=)", rule->restriction->key,
+                                       rule->restriction->word ?: "yes", l->key) :
+                        asprintf(&setting,
+                                 "%s=%s", l->key, SANDBOX_SAFE(list && strlen(l->written) > 40 ?
+                                                               rule->written : l->written));
                 if (r >= 0)
-                        r = l->file ? asprintf(&place, "%s:%u", SANDBOX_SAFE(l->file), l->number) : strdup_to(&place, "-p");
+                        r = l->file ? asprintf(&place, "%s:%u", SANDBOX_SAFE(l->file), l->number) :
+                                strdup_to(&place, "-p");
         }
 
         if (r < 0 || !path || !type || !source || !words || sandbox_finding_to_json(&f, &culprits, &fix) < 0 ||
@@ -156,7 +174,8 @@ int sandbox_explain_mounts(const SandboxScene *s, SandboxView *view, const char 
         if (r >= 0)
                 r = strdup_to(&a->text, "The sandbox has the same mounts as the host.\n");
         if (r >= 0)
-                r = sd_json_buildo(&a->json, SD_JSON_BUILD_PAIR_STRING("unit", s->unit->id), SD_JSON_BUILD_PAIR_VARIANT("mounts", array));
+                r = sd_json_buildo(&a->json, SD_JSON_BUILD_PAIR_STRING("unit", s->unit->id),
+                                   SD_JSON_BUILD_PAIR_VARIANT("mounts", array));
         if (r < 0)
                 return log_error_errno(r, "Failed to compare the mounts: %m");
 

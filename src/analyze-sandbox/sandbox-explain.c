@@ -36,7 +36,8 @@ static void print_finding(FILE *out, const SandboxFinding *f, const char *fix_ti
                 fprintf(out, "      %s%s%s\n", ansi_highlight(), SANDBOX_FORMAT_LINE(*l), ansi_normal());
 
         STRV_FOREACH(line, f->fix)
-                fprintf(out, "      %*s %s\n", (int) strlen(fix_title), line == f->fix ? fix_title : "", SANDBOX_SAFE(*line));
+                fprintf(out, "      %*s %s\n", (int) strlen(fix_title), line == f->fix ? fix_title : "",
+                        SANDBOX_SAFE(*line));
 
         if (f->advice)
                 fprintf(out, "      %s\n", f->advice);
@@ -60,7 +61,12 @@ static int finding_to_json(const SandboxFinding *f, bool allowed, sd_json_varian
 }
 
 /* Returns whether it is allowed. */
-static int check_operation(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f) {
+static int check_operation(
+                const SandboxScene *s,
+                const char *path,
+                SandboxOperation operation,
+                SandboxFinding *f) {
+
         int r;
 
         r = sandbox_blame_path(s, &s->view->privileges, path, operation, f);
@@ -92,7 +98,8 @@ static void answers_done(Answers *a) {
 }
 
 static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_json_variant **array) {
-        _cleanup_free_ char *user = uid_to_name(s->view->privileges.uid), *shown = sandbox_escape_unprintable(path);
+        _cleanup_free_ char *user = uid_to_name(s->view->privileges.uid),
+                *shown = sandbox_escape_unprintable(path);
         _cleanup_(answers_done) Answers a = {};
         bool visible = false;
         int r;
@@ -100,7 +107,8 @@ static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_j
         if (!user || !shown)
                 return -ENOMEM;
 
-        fprintf(out, "%s%s%s, for %s as user %s:\n", ansi_highlight(), shown, ansi_normal(), s->unit->id, SANDBOX_SAFE(user));
+        fprintf(out, "%s%s%s, for %s as user %s:\n", ansi_highlight(), shown, ansi_normal(), s->unit->id,
+                SANDBOX_SAFE(user));
 
         for (SandboxOperation operation = 0; operation < ELEMENTSOF(operation_table); operation++) {
                 SandboxFinding *f = a.findings + operation;
@@ -127,8 +135,10 @@ static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_j
                         repeated = repeated || (f->evidence && strv_contains(earlier->evidence, f->evidence[0]) &&
                                                 (operation != SANDBOX_WRITE || !f->fix));
 
-                fprintf(out, "  %-8s %s%s%s%s\n", operation_table[operation], allowed ? ansi_highlight_green() : ansi_highlight_red(),
-                        yes_no(allowed), ansi_normal(), repeated ? ", as above" : allowed && !visible ? ", as a new file" : "");
+                fprintf(out, "  %-8s %s%s%s%s\n", operation_table[operation],
+                        allowed ? ansi_highlight_green() : ansi_highlight_red(),
+                        yes_no(allowed), ansi_normal(), repeated ? ", as above" :
+                        allowed && !visible ? ", as a new file" : "");
 
                 if (!repeated)
                         print_finding(out, f, allowed ? "To see the host's:" : "To allow it:");
@@ -163,7 +173,8 @@ int sandbox_explain_paths(const SandboxScene *s, char * const *paths, SandboxAns
 
         r = memstream_finalize(&m, &a->text, /* ret_size= */ NULL);
         if (r >= 0)
-                r = sd_json_buildo(&a->json, SD_JSON_BUILD_PAIR_STRING("unit", s->unit->id), SD_JSON_BUILD_PAIR_VARIANT("paths", array));
+                r = sd_json_buildo(&a->json, SD_JSON_BUILD_PAIR_STRING("unit", s->unit->id),
+                                   SD_JSON_BUILD_PAIR_VARIANT("paths", array));
         if (r < 0)
                 return log_error_errno(r, "Failed to build the answer: %m");
 

@@ -69,13 +69,15 @@ void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) {
         _cleanup_free_ char *text = format_printable(format, ap);
         va_end(ap);
 
-        check(f, text && ((f->advice && strstr(f->advice, text)) || strextend_with_separator(&f->advice, "\n", text)));
+        check(f, text &&
+              ((f->advice && strstr(f->advice, text)) || strextend_with_separator(&f->advice, "\n", text)));
 }
 
 static bool holds_one_value(const char *key) {
         SANDBOX_FOREACH_RESTRICTION(i)
                 if (streq(i->key, key))
-                        return !FLAGS_SET(i->flags, SANDBOX_RESTRICTION_LIST) && !streq(key, "CapabilityBoundingSet");
+                        return !FLAGS_SET(i->flags, SANDBOX_RESTRICTION_LIST) &&
+                                !streq(key, "CapabilityBoundingSet");
 
         return false;
 }
@@ -113,7 +115,13 @@ void sandbox_finding_fix(SandboxFinding *f, const char *format, ...) {
                 add_fix_line(f, line);
 }
 
-void sandbox_finding_fix_word(SandboxFinding *f, const char *key, const char *prefix, const char *word, const char *suffix) {
+void sandbox_finding_fix_word(
+                SandboxFinding *f,
+                const char *key,
+                const char *prefix,
+                const char *word,
+                const char *suffix) {
+
         _cleanup_free_ char *printable = sandbox_escape_unprintable(word), *escaped = NULL;
 
         /* The name may come from the service. One that cannot be shown as it is gets no fix. */
@@ -125,7 +133,8 @@ void sandbox_finding_fix_word(SandboxFinding *f, const char *key, const char *pr
                 syntax = SANDBOX_SYNTAX_WORDS;
 
         /* As people write it, where quotes are all that it takes. */
-        bool quote = sandbox_syntax_has_quotes(syntax) && strchr(word, ' ') && !strpbrk(word, "\\:'\"") && isempty(suffix);
+        bool quote = sandbox_syntax_has_quotes(syntax) && strchr(word, ' ') && !strpbrk(word, "\\:'\"") &&
+                isempty(suffix);
 
         if (quote && check(f, sandbox_escape_value(word, SANDBOX_SYNTAX_WHOLE, &escaped) >= 0))
                 sandbox_finding_fix(f, "%s=\"%s%s\"", key, strempty(prefix), escaped);
@@ -139,7 +148,8 @@ static void restate_item(SandboxFinding *f, const SandboxItem *item, const char 
         STRV_FOREACH(field, item->fields + 1) {
                 _cleanup_free_ char *escaped = NULL;
 
-                check(f, sandbox_escape_value(*field, item->line->setting->syntax, &escaped) >= 0 && strextend(&rest, ":", escaped));
+                check(f, sandbox_escape_value(*field, item->line->setting->syntax, &escaped) >= 0 &&
+                      strextend(&rest, ":", escaped));
         }
 
         sandbox_finding_fix_word(f, key, prefix, item->fields[0], rest);
@@ -158,7 +168,8 @@ void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *
         sandbox_finding_fix(f, "%s=", key);
 
         FOREACH_ARRAY(i, items.items, items.n) {
-                const char *own_key = sandbox_setting_name(i->line->key), *first = i->fields[0] + strspn(i->fields[0], "-+");
+                const char *own_key = sandbox_setting_name(i->line->key),
+                        *first = i->fields[0] + strspn(i->fields[0], "-+");
 
                 if (!strv_contains(chosen, first))
                         restate_item(f, i, own_key, /* prefix= */ NULL);
@@ -167,11 +178,16 @@ void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *
         }
 }
 
-void sandbox_finding_blame_restriction(SandboxFinding *f, const SandboxRestriction *restriction, const SandboxLine *l) {
+void sandbox_finding_blame_restriction(
+                SandboxFinding *f,
+                const SandboxRestriction *restriction,
+                const SandboxLine *l) {
+
         sandbox_finding_blame(f, l);
 
         if (restriction && !sandbox_line_is(l, restriction->key))
-                sandbox_finding_say(f, "%s=%s implies %s=%s.", l->key, l->written, restriction->key, restriction->word ?: "yes");
+                sandbox_finding_say(f, "%s=%s implies %s=%s.", l->key, l->written, restriction->key,
+                                    restriction->word ?: "yes");
 }
 
 /* What DynamicUser= implies cannot be turned off while it is on, and it can only go if the user exists. */
@@ -183,15 +199,18 @@ static bool lift_dynamic_user(SandboxFinding *f, const char *lifted_key) {
         if (!check(f, sandbox_identity_from_unit(f->unit, &identity) >= 0))
                 return false;
 
-        if (!sandbox_unit_last(f->unit, "User") || sandbox_resolve_user(identity.user, &uid, /* ret_gid= */ NULL) < 0 || uid_is_dynamic(uid) ||
-            (sandbox_unit_last(f->unit, "Group") && (sandbox_resolve_group(identity.group, &gid) < 0 || uid_is_dynamic(gid)))) {
+        if (!sandbox_unit_last(f->unit, "User") ||
+            sandbox_resolve_user(identity.user, &uid, /* ret_gid= */ NULL) < 0 || uid_is_dynamic(uid) ||
+            (sandbox_unit_last(f->unit, "Group") &&
+             (sandbox_resolve_group(identity.group, &gid) < 0 || uid_is_dynamic(gid)))) {
                 sandbox_finding_advise(f, "DynamicUser= enforces %s=. Create a user for the service, and set User= and DynamicUser=no.", lifted_key);
                 return false;
         }
 
         sandbox_finding_fix(f, "DynamicUser=no");
 
-        /* Keep what else it gave. Not RestrictSUIDSGID=, which implies NoNewPrivileges= again in older releases. */
+        /* Keep what else it gave. Not RestrictSUIDSGID=, which implies NoNewPrivileges= again in older
+         * releases. */
         SANDBOX_FOREACH_RESTRICTION(i) {
                 const SandboxLine *l = sandbox_restriction_line(f->unit, i);
 
@@ -208,7 +227,8 @@ bool sandbox_finding_lift(SandboxFinding *f, const char *key) {
         if (!restriction)
                 return false;
 
-        const SandboxLine *l = sandbox_restriction_line(f->unit, restriction), *dynamic = sandbox_unit_switch(f->unit, "DynamicUser");
+        const SandboxLine *l = sandbox_restriction_line(f->unit, restriction),
+                *dynamic = sandbox_unit_switch(f->unit, "DynamicUser");
 
         sandbox_finding_blame_restriction(f, restriction, l);
 
@@ -228,17 +248,20 @@ bool sandbox_finding_lift(SandboxFinding *f, const char *key) {
 void sandbox_finding_lift_user_namespace(SandboxFinding *f) {
         sandbox_finding_lift(f, "PrivateUsers");
 
-        if (f->unit->specifiers.scope == RUNTIME_SCOPE_SYSTEM || f->unit->specifiers.version < SANDBOX_VERSION_IMPLYING_PRIVATE_USERS)
+        if (f->unit->specifiers.scope == RUNTIME_SCOPE_SYSTEM ||
+            f->unit->specifiers.version < SANDBOX_VERSION_IMPLYING_PRIVATE_USERS)
                 return;
 
         SANDBOX_FOREACH_RESTRICTION(i) {
-                const SandboxLine *l = FLAGS_SET(i->flags, SANDBOX_RESTRICTION_NAMESPACE) ? sandbox_restriction_line(f->unit, i) : NULL;
+                const SandboxLine *l = FLAGS_SET(i->flags, SANDBOX_RESTRICTION_NAMESPACE) ?
+                        sandbox_restriction_line(f->unit, i) : NULL;
                 if (!l)
                         continue;
 
                 sandbox_finding_blame(f, l);
                 sandbox_finding_say(f, "In a user service, %s= implies PrivateUsers=yes.", i->key);
-                sandbox_finding_fix(f, "%s=%s", i->key, i->lifted ?: FLAGS_SET(i->flags, SANDBOX_RESTRICTION_SWITCH) ? "no" : "");
+                sandbox_finding_fix(f, "%s=%s", i->key, i->lifted ?:
+                                    FLAGS_SET(i->flags, SANDBOX_RESTRICTION_SWITCH) ? "no" : "");
         }
 }
 
@@ -250,9 +273,11 @@ void sandbox_finding_tidy(SandboxFinding *f) {
                 size_t n = strcspn(s, "=") + 1;
                 bool joins = false;
 
-                FOREACH_STRING(key, "SystemCallFilter=", "CapabilityBoundingSet=", "RestrictAddressFamilies=", "ReadWritePaths=", "ExecPaths=")
+                FOREACH_STRING(key, "SystemCallFilter=", "CapabilityBoundingSet=",
+                               "RestrictAddressFamilies=", "ReadWritePaths=", "ExecPaths=")
                         joins = joins || (previous && startswith(s, key) && startswith(previous, key) &&
-                                          !strchr("~", previous[n]) && !strchr("~", s[n]) && strlen(previous) + strlen(s + n) < LINE_WIDTH);
+                                          !strchr("~", previous[n]) && !strchr("~", s[n]) &&
+                                          strlen(previous) + strlen(s + n) < LINE_WIDTH);
 
                 if (joins && check(f, strextend(f->fix + kept - 1, " ", s + n)))
                         free(s);
@@ -265,7 +290,8 @@ void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other) {
         assert(f);
         assert(other);
 
-        check(f, !other->out_of_memory && strv_extend_strv(&f->evidence, other->evidence, /* filter_duplicates= */ true) >= 0);
+        check(f, !other->out_of_memory && strv_extend_strv(&f->evidence, other->evidence,
+                                                           /* filter_duplicates= */ true) >= 0);
 
         FOREACH_ARRAY(l, other->culprits, other->n_culprits)
                 sandbox_finding_blame(f, *l);

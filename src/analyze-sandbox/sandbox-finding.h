@@ -31,13 +31,21 @@ void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) _printf_
 void sandbox_finding_fix(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
 
 /* Adds "Key=word" to the fix, with the word escaped as the setting needs. */
-void sandbox_finding_fix_word(SandboxFinding *f, const char *key, const char *prefix, const char *word, const char *suffix);
+void sandbox_finding_fix_word(
+                SandboxFinding *f,
+                const char *key,
+                const char *prefix,
+                const char *word,
+                const char *suffix);
 
 /* Restates a list setting with a prefix before the chosen items, or without them if that is NULL. */
 void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *chosen, const char *prefix);
 
 /* Blames the line behind a restriction, and says so if that only implies it. */
-void sandbox_finding_blame_restriction(SandboxFinding *f, const SandboxRestriction *restriction, const SandboxLine *l);
+void sandbox_finding_blame_restriction(
+                SandboxFinding *f,
+                const SandboxRestriction *restriction,
+                const SandboxLine *l);
 
 /* The same, with the fix that lifts it altogether. Returns whether the key is in force. */
 bool sandbox_finding_lift(SandboxFinding *f, const char *key);

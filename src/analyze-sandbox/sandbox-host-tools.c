@@ -74,7 +74,8 @@ static int note_shared_object(struct dl_phdr_info *info, size_t size, void *user
                 _cleanup_free_ char *path = path_inside(info->dlpi_name), *directory = NULL;
 
                 if (path && path_extract_directory(path, &directory) >= 0)
-                        t->library_path = strjoin(directory, ":", directory, "/systemd:" SANDBOX_HOST_TOOLS_ROOT "/usr",
+                        t->library_path = strjoin(directory, ":", directory,
+                                                  "/systemd:" SANDBOX_HOST_TOOLS_ROOT "/usr",
                                                   directory + STRLEN(SANDBOX_HOST_TOOLS_ROOT));
         }
 
@@ -90,7 +91,8 @@ int sandbox_survey_host_tools(SandboxHostTools *t, const SandboxUnit *u) {
 
         (void) dl_iterate_phdr(note_shared_object, t);
         if (!t->loader || !t->library_path)
-                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Failed to find the host's dynamic loader and C library.");
+                return log_error_errno(SYNTHETIC_ERRNO(ENOENT),
+                                       "Failed to find the host's dynamic loader and C library.");
 
         FOREACH_STRING(path, "/usr", "/bin", "/sbin", "/lib", "/lib64") {
                 struct stat st;
@@ -145,13 +147,16 @@ void sandbox_plan_host_tools(SandboxPlan *p) {
         sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "TemporaryFileSystem", SANDBOX_HOST_TOOLS_ROOT ":ro");
 
         STRV_FOREACH(directory, t->directories)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "BindReadOnlyPaths", "%s:" SANDBOX_HOST_TOOLS_ROOT "%s", *directory, *directory);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "BindReadOnlyPaths",
+                                 "%s:" SANDBOX_HOST_TOOLS_ROOT "%s", *directory, *directory);
 
         if (sandbox_unit_last(&p->service->unit, "NoExecPaths"))
                 sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "ExecPaths", "+" SANDBOX_HOST_TOOLS_ROOT);
 
-        _cleanup_free_ char *loader = sandbox_quote_shell(t->loader), *libraries = sandbox_quote_shell(t->library_path),
-                *text = loader && libraries ? strjoin("_host_loader=", loader, " _host_libraries=", libraries, "\n", script) : NULL,
+        _cleanup_free_ char *loader = sandbox_quote_shell(t->loader),
+                *libraries = sandbox_quote_shell(t->library_path),
+                *text = loader && libraries ?
+                strjoin("_host_loader=", loader, " _host_libraries=", libraries, "\n", script) : NULL,
                 *source = path_join(p->record, "bashrc");
 
         sandbox_plan_add_file(p, "bashrc", text);

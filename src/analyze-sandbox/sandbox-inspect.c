@@ -23,7 +23,8 @@ static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) 
         SandboxInspection *i = ASSERT_PTR(userdata);
 
         /* Without a program, the set-up ends after the mounts are in place. */
-        bool no_program = event == SANDBOX_TRACE_EXITING && WIFEXITED(task->status) && WEXITSTATUS(task->status) == EXIT_EXEC;
+        bool no_program = event == SANDBOX_TRACE_EXITING && WIFEXITED(task->status) &&
+                WEXITSTATUS(task->status) == EXIT_EXEC;
 
         if (!no_program && !(event == SANDBOX_TRACE_EXECUTED && task->is_command))
                 return SANDBOX_TRACE_CONTINUE;
@@ -37,7 +38,13 @@ static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) 
         return SANDBOX_TRACE_HOLD;
 }
 
-static int hold(SandboxInspection *i, SandboxManager *m, SandboxService *s, const SandboxRequest *request, char * const *command) {
+static int hold(
+                SandboxInspection *i,
+                SandboxManager *m,
+                SandboxService *s,
+                const SandboxRequest *request,
+                char * const *command) {
+
         sandbox_inspection_done(i);
 
         i->run = (SandboxRun) {

@@ -70,7 +70,8 @@ static int clone_tmp_directories(SandboxJoin *j, int process_fd) {
                         return -ENOMEM;
 
                 /* The service may have put a symlink there, which would be followed from our root. */
-                r = open_if_private(process_fd, name, tmp_directories[i].path, O_PATH|O_DIRECTORY|O_NOFOLLOW, fds + i);
+                r = open_if_private(process_fd, name, tmp_directories[i].path, O_PATH|O_DIRECTORY|O_NOFOLLOW,
+                                    fds + i);
                 if (r < 0 && !IN_SET(r, -ENOENT, -ENOTDIR))
                         return r;
         }
@@ -84,7 +85,8 @@ static int clone_tmp_directories(SandboxJoin *j, int process_fd) {
         r = 0;
         for (size_t i = 0; i < ELEMENTSOF(fds) && r >= 0; i++)
                 if (fds[i] >= 0)
-                        r = j->tmp_fds[i] = RET_NERRNO(syscall(__NR_open_tree, fds[i], "", SANDBOX_OPEN_TREE_CLONE|AT_EMPTY_PATH|O_CLOEXEC));
+                        r = j->tmp_fds[i] = RET_NERRNO(syscall(__NR_open_tree, fds[i],
+                                                               "", SANDBOX_OPEN_TREE_CLONE|AT_EMPTY_PATH|O_CLOEXEC));
 
         /* Carrying on in the service's tree as root is out of the question. */
         assert_se(setns(ours, CLONE_NEWNS) >= 0 && fchdir(root) >= 0 && chroot(".") >= 0 && fchdir(cwd) >= 0);
@@ -99,18 +101,23 @@ int sandbox_survey_join(SandboxJoin *j, const SandboxService *s) {
 
         if (s->unit.specifiers.scope != RUNTIME_SCOPE_SYSTEM)
                 return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP),
-                                       "--join needs root: the namespaces of a user service belong to a user namespace that the twin cannot enter.");
+                                       "--join needs root: "
+                                       "the namespaces of a user service belong to a user namespace that the twin cannot enter.");
         if (s->main_pid == 0)
-                return log_error_errno(SYNTHETIC_ERRNO(ESRCH), "%s is not running, so there is nothing to join.", s->unit.id);
+                return log_error_errno(SYNTHETIC_ERRNO(ESRCH),
+                                       "%s is not running, so there is nothing to join.", s->unit.id);
 
         *j = (SandboxJoin) { .joined = true, .network_fd = -EBADF, .ipc_fd = -EBADF, .tmp_fds = EBADF_PAIR };
 
-        _cleanup_close_ int process_fd = open(procfs_file_alloca((pid_t) s->main_pid, "."), O_PATH|O_DIRECTORY|O_CLOEXEC);
+        _cleanup_close_ int process_fd = open(procfs_file_alloca((pid_t) s->main_pid, "."),
+                                              O_PATH|O_DIRECTORY|O_CLOEXEC);
 
-        r = process_fd < 0 ? -errno : open_if_private(process_fd, "ns/net", "/proc/self/ns/net", O_RDONLY, &j->network_fd);
+        r = process_fd < 0 ? -errno :
+                open_if_private(process_fd, "ns/net", "/proc/self/ns/net", O_RDONLY, &j->network_fd);
         if (r >= 0)
                 r = open_if_private(process_fd, "ns/ipc", "/proc/self/ns/ipc", O_RDONLY, &j->ipc_fd);
-        if (r >= 0 && (sandbox_restricted_by(&s->unit, "PrivateTmp") || sandbox_restricted_by(&s->unit, "TemporaryFileSystem")))
+        if (r >= 0 && (sandbox_restricted_by(&s->unit, "PrivateTmp") ||
+                       sandbox_restricted_by(&s->unit, "TemporaryFileSystem")))
                 r = clone_tmp_directories(j, process_fd);
         if (r < 0)
                 return log_error_errno(r, "Failed to open the namespaces of %s: %m", s->unit.id);
@@ -124,8 +131,10 @@ int sandbox_join_stage(const SandboxJoin *j, int record_fd) {
         for (size_t i = 0; j->joined && i < ELEMENTSOF(tmp_directories); i++)
                 if (j->tmp_fds[i] >= 0 &&
                     (mkdirat(record_fd, tmp_directories[i].stage, 0700) < 0 ||
-                     syscall(__NR_move_mount, j->tmp_fds[i], "", record_fd, tmp_directories[i].stage, SANDBOX_MOVE_MOUNT_F_EMPTY_PATH) < 0))
-                        return log_error_errno(errno, "Failed to pass on the service's %s/: %m", tmp_directories[i].path);
+                     syscall(__NR_move_mount, j->tmp_fds[i], "", record_fd, tmp_directories[i].stage,
+                             SANDBOX_MOVE_MOUNT_F_EMPTY_PATH) < 0))
+                        return log_error_errno(errno, "Failed to pass on the service's %s/: %m",
+                                               tmp_directories[i].path);
 
         return 0;
 }
@@ -138,15 +147,18 @@ void sandbox_plan_join(SandboxPlan *p) {
         if (!j->joined) {
                 if (p->service->main_pid > 0 && u->specifiers.scope == RUNTIME_SCOPE_SYSTEM &&
                     (sandbox_restricted_by(u, "PrivateTmp") || sandbox_restricted_by(u, "PrivateNetwork")))
-                        sandbox_plan_note(p, "The running service has its own /tmp/ or network, and you get fresh ones. --join shares them.");
+                        sandbox_plan_note(p, "The running service has its own /tmp/ or network, "
+                                             "and you get fresh ones. --join shares them.");
                 return;
         }
 
         /* Not JoinsNamespaceOf=: a service that starts later would join the twin in turn. */
         if (j->network_fd >= 0)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "NetworkNamespacePath", "/proc/" PID_FMT "/fd/%i", getpid(), j->network_fd);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "NetworkNamespacePath",
+                                 "/proc/" PID_FMT "/fd/%i", getpid(), j->network_fd);
         if (j->ipc_fd >= 0)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "IPCNamespacePath", "/proc/" PID_FMT "/fd/%i", getpid(), j->ipc_fd);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "IPCNamespacePath",
+                                 "/proc/" PID_FMT "/fd/%i", getpid(), j->ipc_fd);
 
         for (size_t i = 0; i < ELEMENTSOF(tmp_directories); i++) {
                 if (j->tmp_fds[i] < 0)

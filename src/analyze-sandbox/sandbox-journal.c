@@ -28,7 +28,13 @@ void sandbox_messages_done(SandboxMessages *messages) {
         *messages = (SandboxMessages) {};
 }
 
-int sandbox_messages_add(SandboxMessages *messages, const char *text, unsigned priority, unsigned config_line, bool spawn_failed) {
+int sandbox_messages_add(
+                SandboxMessages *messages,
+                const char *text,
+                unsigned priority,
+                unsigned config_line,
+                bool spawn_failed) {
+
         assert(messages);
 
         if (!GREEDY_REALLOC(messages->items, messages->n + 1))
@@ -43,7 +49,8 @@ static char* get_field(sd_journal *j, const char *name) {
         size_t size, skip = strlen(name) + 1;
         const void *data;
 
-        return sd_journal_get_data(j, name, &data, &size) < 0 ? NULL : strndup((const char*) data + skip, size - skip);
+        return sd_journal_get_data(j, name, &data, &size) < 0 ? NULL :
+                strndup((const char*) data + skip, size - skip);
 }
 
 static unsigned get_number(sd_journal *j, const char *name, unsigned fallback) {
@@ -71,11 +78,17 @@ static int add_record(sd_journal *j, const char *twin, SandboxMessages *messages
 
         const char *p = line > 0 || startswith(text, twin) ? strstr(text, ": ") : NULL;
 
-        int r = sandbox_messages_add(messages, p ? p + 2 : text, get_number(j, "PRIORITY", LOG_INFO), line, spawn_failed);
+        int r = sandbox_messages_add(messages, p ? p + 2 : text, get_number(j, "PRIORITY", LOG_INFO), line,
+                                     spawn_failed);
         return r < 0 ? r : line == 0 && strstr(text, "Refusing.");
 }
 
-int sandbox_journal_read(const SandboxManager *m, const char *twin, sd_id128_t invocation, SandboxMessages *messages) {
+int sandbox_journal_read(
+                const SandboxManager *m,
+                const char *twin,
+                sd_id128_t invocation,
+                SandboxMessages *messages) {
+
         _cleanup_(sd_journal_closep) sd_journal *j = NULL;
         bool system = m->scope == RUNTIME_SCOPE_SYSTEM;
         int r;

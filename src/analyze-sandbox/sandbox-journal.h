@@ -16,8 +16,17 @@ typedef struct SandboxMessages {
 } SandboxMessages;
 
 void sandbox_messages_done(SandboxMessages *messages);
-int sandbox_messages_add(SandboxMessages *messages, const char *text, unsigned priority, unsigned config_line, bool spawn_failed);
+int sandbox_messages_add(
+                SandboxMessages *messages,
+                const char *text,
+                unsigned priority,
+                unsigned config_line,
+                bool spawn_failed);
 
 /* Reads what was logged about a twin that has failed or was refused, up to the manager's last word on it.
  * Returns -ENODATA if that cannot be read, or does not arrive in time. */
-int sandbox_journal_read(const SandboxManager *m, const char *twin, sd_id128_t invocation, SandboxMessages *messages);
+int sandbox_journal_read(
+                const SandboxManager *m,
+                const char *twin,
+                sd_id128_t invocation,
+                SandboxMessages *messages);

@@ -124,7 +124,8 @@ int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
                                        "$XDG_RUNTIME_DIR is not set, so your service manager cannot be found. Log in as the user.");
 
         if (system && access("/run/systemd/system/", F_OK) < 0)
-                return log_error_errno(SYNTHETIC_ERRNO(EHOSTDOWN), "systemd is not running as the init system (PID 1) here.");
+                return log_error_errno(SYNTHETIC_ERRNO(EHOSTDOWN),
+                                       "systemd is not running as the init system (PID 1) here.");
 
         if (system && geteuid() != 0)
                 return log_error_errno(SYNTHETIC_ERRNO(EPERM),
@@ -146,7 +147,8 @@ int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
 
         m->version = strtoul(version + strcspn(version, DIGITS), /* endptr= */ NULL, 10);
         if (m->version < VERSION_MIN)
-                return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP), "systemd %s is too old, %u is needed.", version, VERSION_MIN);
+                return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP), "systemd %s is too old, %u is needed.",
+                                       version, VERSION_MIN);
 
         return 0;
 }
@@ -173,7 +175,14 @@ static int dispatch(sd_bus *bus) {
         return r == -EINTR ? 0 : r;
 }
 
-int sandbox_manager_call(SandboxManager *m, const char *member, sd_bus_error *error, sd_bus_message **ret_reply, const char *types, ...) {
+int sandbox_manager_call(
+                SandboxManager *m,
+                const char *member,
+                sd_bus_error *error,
+                sd_bus_message **ret_reply,
+                const char *types,
+                ...) {
+
         int r;
 
         do {
@@ -372,6 +381,16 @@ int sandbox_manager_get(SandboxManager *m, const char *unit, const SandboxProper
         } while (connection_lost(m, r));
 
         return r;
+}
+
+int sandbox_manager_get_one(
+                SandboxManager *m,
+                const char *unit,
+                const char *interface,
+                const char *name,
+                void *value) {
+
+        return sandbox_manager_get(m, unit, (const SandboxProperty[]) { { interface, name, value }, {} });
 }
 
 int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProperty *properties) {

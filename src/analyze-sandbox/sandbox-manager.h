@@ -37,7 +37,13 @@ int sandbox_manager_connect(SandboxManager *m);
 void sandbox_manager_disconnect(SandboxManager *m);
 
 /* Calls a method of the manager that is safe to call twice. */
-int sandbox_manager_call(SandboxManager *m, const char *member, sd_bus_error *error, sd_bus_message **ret_reply, const char *types, ...);
+int sandbox_manager_call(
+                SandboxManager *m,
+                const char *member,
+                sd_bus_error *error,
+                sd_bus_message **ret_reply,
+                const char *types,
+                ...);
 
 /* Starts or stops a unit, and waits for the job. */
 int sandbox_manager_run_job(SandboxManager *m, const char *member, const char *unit, sd_bus_error *error);
@@ -54,6 +60,12 @@ typedef struct SandboxProperty {
 
 /* Asks for all of them at once. The list ends with an empty entry. Without a unit, they are the manager's. */
 int sandbox_manager_get(SandboxManager *m, const char *unit, const SandboxProperty *properties);
+int sandbox_manager_get_one(
+                SandboxManager *m,
+                const char *unit,
+                const char *interface,
+                const char *name,
+                void *value);
 
 /* Stores those that a PropertiesChanged signal carries. */
 int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProperty *properties);

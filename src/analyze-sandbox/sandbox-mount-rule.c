@@ -29,7 +29,13 @@ const char* sandbox_item_target(const SandboxItem *item) {
         return path + strspn(path, "-+");
 }
 
-static int add_rule(SandboxMountRules *rules, const char *path, SandboxEffect effects, const SandboxLine *l, const SandboxRestriction *restriction) {
+static int add_rule(
+                SandboxMountRules *rules,
+                const char *path,
+                SandboxEffect effects,
+                const SandboxLine *l,
+                const SandboxRestriction *restriction) {
+
         if (!path_is_absolute(path))
                 return 0;
 
@@ -48,7 +54,13 @@ static int add_rule(SandboxMountRules *rules, const char *path, SandboxEffect ef
         return rule->path && rule->written ? 0 : -ENOMEM;
 }
 
-static int add_rules(SandboxMountRules *rules, const SandboxUnit *u, const SandboxRestriction *restriction, const char *paths, SandboxEffect effect) {
+static int add_rules(
+                SandboxMountRules *rules,
+                const SandboxUnit *u,
+                const SandboxRestriction *restriction,
+                const char *paths,
+                SandboxEffect effect) {
+
         _cleanup_(sandbox_items_done) SandboxItems items = {};
         _cleanup_strv_free_ char **fixed = NULL;
         int r;
@@ -69,7 +81,12 @@ static int add_rules(SandboxMountRules *rules, const SandboxUnit *u, const Sandb
         return r;
 }
 
-static int add_directory_rules(SandboxMountRules *rules, const SandboxUnit *u, const char *key, const char *base_specifier) {
+static int add_directory_rules(
+                SandboxMountRules *rules,
+                const SandboxUnit *u,
+                const char *key,
+                const char *base_specifier) {
+
         _cleanup_(sandbox_items_done) SandboxItems items = {};
         _cleanup_free_ char *base = NULL;
         int r;
@@ -87,13 +104,15 @@ static int add_directory_rules(SandboxMountRules *rules, const SandboxUnit *u, c
 
                 bool read_only = i->fields[1] && streq_ptr(i->fields[2], "ro");
 
-                r = add_rule(rules, path, read_only ? SANDBOX_MAKES_READ_ONLY : SANDBOX_MAKES_WRITABLE, i->line, /* restriction= */ NULL);
+                r = add_rule(rules, path, read_only ? SANDBOX_MAKES_READ_ONLY : SANDBOX_MAKES_WRITABLE,
+                             i->line, /* restriction= */ NULL);
 
                 /* The manager mounts a directory noexec where it maps IDs. */
                 if (r >= 0 && dynamic)
                         r = add_rule(rules, path, SANDBOX_MAKES_NO_EXEC, dynamic, /* restriction= */ NULL);
                 if (r >= 0 && dynamic)
-                        r = add_rule(rules, private, SANDBOX_REPLACES|SANDBOX_MAKES_READ_ONLY, dynamic, /* restriction= */ NULL);
+                        r = add_rule(rules, private, SANDBOX_REPLACES|SANDBOX_MAKES_READ_ONLY, dynamic,
+                                     /* restriction= */ NULL);
                 if (r < 0)
                         return r;
         }
@@ -124,14 +143,19 @@ int sandbox_mount_rules_collect(SandboxMountRules *rules, const SandboxUnit *u) 
         return r < 0 ? r : add_directory_rules(rules, u, "ConfigurationDirectory", "%E");
 }
 
-const SandboxMountRule* sandbox_mount_rule_find(const SandboxMountRules *rules, const char *path, SandboxEffect effects) {
+const SandboxMountRule* sandbox_mount_rule_find(
+                const SandboxMountRules *rules,
+                const char *path,
+                SandboxEffect effects) {
+
         const SandboxMountRule *best = NULL;
         size_t best_rest = SIZE_MAX;
 
         assert(rules);
 
         FOREACH_ARRAY(i, rules->items, rules->n) {
-                const char *rest = i->effects & effects ? path_startswith(path, i->path) ?: path_startswith(path, i->written) : NULL;
+                const char *rest = i->effects & effects ? path_startswith(path, i->path) ?:
+                        path_startswith(path, i->written) : NULL;
 
                 if (rest && strlen(rest) < best_rest) {
                         best = i;

@@ -32,7 +32,10 @@ void sandbox_mount_rules_done(SandboxMountRules *rules);
 int sandbox_mount_rules_collect(SandboxMountRules *rules, const SandboxUnit *u);
 
 /* The most specific rule that has one of the effects on the path, or NULL. */
-const SandboxMountRule* sandbox_mount_rule_find(const SandboxMountRules *rules, const char *path, SandboxEffect effects);
+const SandboxMountRule* sandbox_mount_rule_find(
+                const SandboxMountRules *rules,
+                const char *path,
+                SandboxEffect effects);
 
 /* The path in an item of ReadOnlyPaths=, BindPaths= and their like that is mounted on. */
 const char* sandbox_item_target(const SandboxItem *item);

@@ -65,15 +65,18 @@ void sandbox_observer_done(SandboxObserver *o) {
 }
 
 SandboxRefusal* sandbox_observer_refusal(const SandboxObserver *o, size_t age) {
-        return age < MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX) ? o->refusals + (o->n_refusals - 1 - age) % SANDBOX_REFUSALS_MAX : NULL;
+        return age < MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX) ?
+                o->refusals + (o->n_refusals - 1 - age) % SANDBOX_REFUSALS_MAX : NULL;
 }
 
 SandboxWords* sandbox_observer_words(const SandboxObserver *o, size_t age) {
-        return age < MIN(o->n_words, (size_t) SANDBOX_WORDS_MAX) ? o->words + (o->n_words - 1 - age) % SANDBOX_WORDS_MAX : NULL;
+        return age < MIN(o->n_words, (size_t) SANDBOX_WORDS_MAX) ?
+                o->words + (o->n_words - 1 - age) % SANDBOX_WORDS_MAX : NULL;
 }
 
 bool sandbox_path_is_routine(const char *path) {
-        FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux", "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
+        FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux",
+                       "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
                        "/proc/sys/vm/overcommit_memory", "/proc/sys/crypto/", "/proc/self/fd", "/etc/ld.so.", "/locale", "/gconv/")
                 if (strstr(path, part))
                         return true;
@@ -158,20 +161,23 @@ static SandboxOperation call_operation(const SandboxTask *task, const SandboxCal
         if (type->kind == SANDBOX_CALL_OPEN) {
                 uint64_t flags = open_flags(task, type);
 
-                return flags & O_PATH ? SANDBOX_SEE : flags & (O_WRONLY|O_RDWR|O_CREAT) ? SANDBOX_WRITE : SANDBOX_READ;
+                return flags & O_PATH ? SANDBOX_SEE : flags & (O_WRONLY|O_RDWR|O_CREAT) ? SANDBOX_WRITE :
+                        SANDBOX_READ;
         }
 
         if (type->kind == SANDBOX_CALL_ACCESS) {
                 uint64_t mode = task->call.args[type->path + 1];
 
-                return mode & W_OK ? SANDBOX_WRITE : mode & X_OK ? SANDBOX_EXECUTE : mode & R_OK ? SANDBOX_READ : SANDBOX_SEE;
+                return mode & W_OK ? SANDBOX_WRITE : mode & X_OK ? SANDBOX_EXECUTE :
+                        mode & R_OK ? SANDBOX_READ : SANDBOX_SEE;
         }
 
         return type->operation;
 }
 
 static bool takes_path(const SandboxCallType *type) {
-        return IN_SET(type->kind, SANDBOX_CALL_PATH, SANDBOX_CALL_OPEN, SANDBOX_CALL_ACCESS, SANDBOX_CALL_STAT, SANDBOX_CALL_MOVE);
+        return IN_SET(type->kind, SANDBOX_CALL_PATH, SANDBOX_CALL_OPEN, SANDBOX_CALL_ACCESS,
+                      SANDBOX_CALL_STAT, SANDBOX_CALL_MOVE);
 }
 
 static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
@@ -203,17 +209,25 @@ static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
                 const struct sockaddr_un *un = &refusal->address.un;
 
                 refusal->address_size = sandbox_task_read(task, args[type->path], &refusal->address,
-                                                          MIN((size_t) args[type->path + 1], sizeof(refusal->address.un)));
+                                                          MIN((size_t) args[type->path + 1],
+                                                              sizeof(refusal->address.un)));
 
                 if (refusal->address_size > 0 && un->sun_family == AF_UNIX && un->sun_path[0] != '\0') {
                         refusal->given_path = strndup(un->sun_path, sizeof(un->sun_path));
-                        refusal->path = refusal->given_path ? make_absolute(task, AT_FDCWD, refusal->given_path) : NULL;
+                        refusal->path = refusal->given_path ?
+                                make_absolute(task, AT_FDCWD, refusal->given_path) : NULL;
                 }
         }
 }
 
 /* What cannot be read about a task is left out: it may have been killed. */
-static void note_refusal(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call, SandboxRefusalKind kind, int error) {
+static void note_refusal(
+                SandboxObserver *o,
+                const SandboxTask *task,
+                const SandboxCallName *call,
+                SandboxRefusalKind kind,
+                int error) {
+
         SandboxRefusal *refusal = ASSERT_PTR(o->refusals) + o->n_refusals++ % SANDBOX_REFUSALS_MAX;
 
         if (o->n_refusals > SANDBOX_REFUSALS_MAX)
@@ -240,7 +254,13 @@ static void note_refusal(SandboxObserver *o, const SandboxTask *task, const Sand
                 refusal->has_privileges = sandbox_privileges_read(&refusal->privileges, task->tid) >= 0;
 }
 
-static void note_text(SandboxObserver *o, const SandboxTask *task, SandboxDestination destination, uint64_t address, size_t size) {
+static void note_text(
+                SandboxObserver *o,
+                const SandboxTask *task,
+                SandboxDestination destination,
+                uint64_t address,
+                size_t size) {
+
         char text[4096];
 
         /* Of a long text, the end says what went wrong. */
@@ -255,7 +275,8 @@ static void note_text(SandboxObserver *o, const SandboxTask *task, SandboxDestin
                 SandboxWords *w = sandbox_observer_words(o, 0);
 
                 /* Many programs write a line in pieces. */
-                if (!w || w->tid != task->tid || w->destination != destination || endswith(w->text, "\n") || strlen(w->text) == sizeof(w->text) - 1) {
+                if (!w || w->tid != task->tid || w->destination != destination || endswith(w->text, "\n") ||
+                    strlen(w->text) == sizeof(w->text) - 1) {
                         w = ASSERT_PTR(o->words) + o->n_words++ % SANDBOX_WORDS_MAX;
                         w->tid = task->tid;
                         w->destination = destination;
@@ -280,7 +301,8 @@ static SandboxDestination find_destination(const SandboxObserver *o, const Sandb
                 return SANDBOX_TO_NOBODY;
 
         if (S_ISFIFO(st.st_mode))
-                return st.st_ino == o->error ? SANDBOX_TO_ERROR : st.st_ino == o->output ? SANDBOX_TO_OUTPUT : SANDBOX_TO_NOBODY;
+                return st.st_ino == o->error ? SANDBOX_TO_ERROR :
+                        st.st_ino == o->output ? SANDBOX_TO_OUTPUT : SANDBOX_TO_NOBODY;
 
         if (!S_ISREG(st.st_mode))
                 return S_ISSOCK(st.st_mode) ? SANDBOX_TO_OTHER : SANDBOX_TO_NOBODY;
@@ -306,7 +328,8 @@ static void note_output(SandboxObserver *o, const SandboxTask *task, const Sandb
         if (type->kind != SANDBOX_CALL_WRITEV)
                 return note_text(o, task, destination, args[1], args[2]);
 
-        size_t n = sandbox_task_read(task, args[1], parts, MIN((size_t) args[2], (size_t) IOVECS_MAX) * sizeof(struct iovec));
+        size_t n = sandbox_task_read(task, args[1], parts,
+                                     MIN((size_t) args[2], (size_t) IOVECS_MAX) * sizeof(struct iovec));
 
         FOREACH_ARRAY(part, parts, n / sizeof(struct iovec))
                 note_text(o, task, destination, (uintptr_t) part->iov_base, part->iov_len);
@@ -321,7 +344,8 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
 
         /* The C library asks for the size of the stack in every process. */
         if (type->kind == SANDBOX_CALL_LIMIT)
-                return task->call.args[type->path] == RLIMIT_STACK ? (void) 0 : note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
+                return task->call.args[type->path] == RLIMIT_STACK ? (void) 0 :
+                        note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
 
         if (streq(call->name, "umask"))
                 return note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
@@ -329,7 +353,8 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
         if (IN_SET(type->kind, SANDBOX_CALL_OTHER, SANDBOX_CALL_MAP))
                 return;
 
-        _cleanup_free_ char *given = NULL, *path = takes_path(type) ? read_path(task, type->path, type->at, &given) : NULL;
+        _cleanup_free_ char *given = NULL, *path = takes_path(type) ?
+                read_path(task, type->path, type->at, &given) : NULL;
         SandboxOperation operation = call_operation(task, type);
 
         /* The first is how the C library says fstat(). */
@@ -346,7 +371,8 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
                 note_refusal(o, task, call, SANDBOX_SAW_OWN_FILE, /* error= */ 0);
         else if (type->kind == SANDBOX_CALL_STAT && o->view.privileges.in_user_namespace)
                 note_refusal(o, task, call, SANDBOX_SAW_OWNER, /* error= */ 0);
-        else if (type->kind == SANDBOX_CALL_OPEN && operation == SANDBOX_READ && (open_flags(task, type) & O_DIRECTORY))
+        else if (type->kind == SANDBOX_CALL_OPEN && operation == SANDBOX_READ &&
+                 (open_flags(task, type) & O_DIRECTORY))
                 note_refusal(o, task, call, SANDBOX_SAW_LISTING, /* error= */ 0);
         else if (streq(type->name, "bind")) {
                 SandboxRefusal bound = { .type = type };
@@ -354,14 +380,16 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
                 read_objects(&bound, task);
                 free_and_replace(o->last_created, bound.path);
                 refusal_done(&bound);
-        } else if (operation == SANDBOX_CHANGE_ENTRY || (type->kind == SANDBOX_CALL_OPEN && (open_flags(task, type) & O_CREAT)))
+        } else if (operation == SANDBOX_CHANGE_ENTRY ||
+                   (type->kind == SANDBOX_CALL_OPEN && (open_flags(task, type) & O_CREAT)))
                 free_and_replace(o->last_created, path);
 
         o->now.progress++;
 }
 
 static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *type, int error) {
-        if (IN_SET(error, EPERM, EACCES, EROFS, ENOSYS, EMFILE, ENOMEM, EFBIG, EXDEV, EAFNOSUPPORT) || error == o->filter_error)
+        if (IN_SET(error, EPERM, EACCES, EROFS, ENOSYS, EMFILE, ENOMEM, EFBIG, EXDEV, EAFNOSUPPORT) ||
+            error == o->filter_error)
                 return true;
 
         switch (type->kind) {
@@ -379,7 +407,8 @@ static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *typ
 
         default:
                 /* An ID that a user namespace lacks is invalid there. */
-                return (takes_path(type) && IN_SET(error, ENOENT, ENOTDIR, ELOOP, ENOEXEC, ENOSPC, EISDIR, ENXIO, EBUSY)) ||
+                return (takes_path(type) && IN_SET(error, ENOENT, ENOTDIR, ELOOP, ENOEXEC, ENOSPC, EISDIR,
+                                                   ENXIO, EBUSY)) ||
                         (error == EINVAL && type->capability >= 0 && o->view.privileges.in_user_namespace);
         }
 }
@@ -402,7 +431,8 @@ static int note_execution(SandboxObserver *o, SandboxTask *task) {
         o->now.progress++;
 
         if (task->set_id)
-                note_refusal(o, task, &(const SandboxCallName) { .name = (char*) "execve", .type = sandbox_call_type("") }, SANDBOX_RAN_SET_ID, /* error= */ 0);
+                note_refusal(o, task, &(const SandboxCallName) { .name = (char*) "execve",
+                                .type = sandbox_call_type("") }, SANDBOX_RAN_SET_ID, /* error= */ 0);
 
         if (task->is_command && free_and_strdup(&o->program, task->program) < 0)
                 return log_oom();
@@ -441,7 +471,8 @@ static void note_exit(SandboxObserver *o, const SandboxTask *task, const Sandbox
                 refusal->status = task->status;
                 refusal->ended = o->now;
 
-                if (task->status == 0 && IN_SET(refusal->kind, SANDBOX_CALL_FAILED, SANDBOX_RAN_SET_ID) && refusal->error != EINPROGRESS)
+                if (task->status == 0 && IN_SET(refusal->kind, SANDBOX_CALL_FAILED, SANDBOX_RAN_SET_ID) &&
+                    refusal->error != EINPROGRESS)
                         refusal->overcome = true;
         }
 }

@@ -86,7 +86,8 @@ static int add_property(SandboxOptions *o, const char *text) {
         size_t n = strspn(key, ALPHANUMERICAL "-_");
         if (!value || !sandbox_key_is_valid(key))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
-                                       "--property= takes KEY=VALUE, not '%.*s%s'.", (int) n, key, key[n] ? "..." : "");
+                                       "--property= takes KEY=VALUE, not '%.*s%s'.", (int) n, key,
+                                       key[n] ? "..." : "");
         if (strpbrk(value, NEWLINE))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "The value of -p %s= has a line break.", key);
         if (!utf8_is_valid(value))
@@ -125,7 +126,8 @@ static int add_variable(SandboxOptions *o, const char *text) {
 
         if (!env_name_is_valid(name))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
-                                       "'%s' is not a valid name for an environment variable.", SANDBOX_SAFE(name));
+                                       "'%s' is not a valid name for an environment variable.",
+                                       SANDBOX_SAFE(name));
 
         const char *value = strchr(text, '=') ? strchr(text, '=') + 1 : strempty(getenv(name));
         if (!utf8_is_valid(value))
@@ -187,7 +189,8 @@ int sandbox_options_set(SandboxOptions *o, SandboxOption option, const char *arg
                 r = parse_sec(argument, &o->settle_usec);
                 if (r < 0 || o->settle_usec == 0)
                         return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
-                                               "--settle= takes a time above zero, not '%s'.", SANDBOX_SAFE(argument));
+                                               "--settle= takes a time above zero, not '%s'.",
+                                               SANDBOX_SAFE(argument));
                 return 0;
 
         default:
@@ -217,14 +220,16 @@ static int check_combination(const SandboxOptions *o) {
         FOREACH_ELEMENT(c, conflicts)
                 if ((o->given & c->left) && (o->given & c->right))
                         return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "--%s cannot be combined with --%s.",
-                                               first_option(o->given & c->left), first_option(o->given & c->right));
+                                               first_option(o->given & c->left),
+                                               first_option(o->given & c->right));
 
         if (isempty(o->unit) && !o->files)
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "Name a service, or a file with --file=.");
         if (o->unit && o->files)
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "Name either a service or --file=, not both.");
         if (o->name && o->unit && !strchr(o->unit, '/'))
-                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "--name= only applies to a service read from files.");
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                       "--name= only applies to a service read from files.");
         if (o->command && (o->given & (INSPECTING|BIT_OF(SHELL))))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "--%s takes no command.",
                                        first_option(o->given & (INSPECTING|BIT_OF(SHELL))));

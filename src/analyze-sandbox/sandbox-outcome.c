@@ -29,7 +29,8 @@ void sandbox_outcome_done(SandboxOutcome *o) {
 
 /* Once its mounts are in place, the process logs to whatever is in /run/systemd/journal/ there. */
 static bool may_lose_messages(const SandboxUnit *u) {
-        FOREACH_STRING(key, "RootDirectory", "RootImage", "RootMStack", "LogNamespace", "TemporaryFileSystem", "InaccessiblePaths")
+        FOREACH_STRING(key, "RootDirectory", "RootImage", "RootMStack", "LogNamespace",
+                       "TemporaryFileSystem", "InaccessiblePaths")
                 if (sandbox_unit_last(u, key))
                         return true;
 
@@ -37,9 +38,11 @@ static bool may_lose_messages(const SandboxUnit *u) {
 }
 
 static int setup_has_failed(SandboxOutcome *o, const SandboxTwin *t) {
-        bool no_process = streq(o->result, "resources"), single_command = t->plan->request->commands == SANDBOX_RUN_GIVEN;
+        bool no_process = streq(o->result, "resources"),
+                single_command = t->plan->request->commands == SANDBOX_RUN_GIVEN;
 
-        if (!no_process && (t->code != CLD_EXITED || t->status < SETUP_STATUS_MIN || t->status > SETUP_STATUS_MAX ||
+        if (!no_process &&
+            (t->code != CLD_EXITED || t->status < SETUP_STATUS_MIN || t->status > SETUP_STATUS_MAX ||
                             streq_ptr(t->job_result, "done")))
                 return false;
 
@@ -47,14 +50,16 @@ static int setup_has_failed(SandboxOutcome *o, const SandboxTwin *t) {
         if (r == -ENOMEM)
                 return r;
 
-        if (no_process || (single_command && t->manager->version >= VERSION_WITH_RELIABLE_JOB && streq_ptr(t->job_result, "failed")))
+        if (no_process || (single_command && t->manager->version >= VERSION_WITH_RELIABLE_JOB &&
+                           streq_ptr(t->job_result, "failed")))
                 return true;
 
         FOREACH_ARRAY(i, o->messages.items, o->messages.n)
                 if (i->spawn_failed)
                         return true;
 
-        return r < 0 || (may_lose_messages(&t->plan->service->unit) && IN_SET(t->status, EXIT_CHDIR, EXIT_EXEC, EXIT_NAMESPACE));
+        return r < 0 || (may_lose_messages(&t->plan->service->unit) &&
+                         IN_SET(t->status, EXIT_CHDIR, EXIT_EXEC, EXIT_NAMESPACE));
 }
 
 int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
@@ -66,7 +71,8 @@ int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
         if (strdup_to(&o->result, t->result ?: "success") < 0)
                 return log_oom();
 
-        if (t->plan->stands_in && !streq_ptr(t->sub_state, "exited") && sandbox_manager_unit_is_busy(t->manager, s->unit.id) > 0 &&
+        if (t->plan->stands_in && !streq_ptr(t->sub_state, "exited") &&
+            sandbox_manager_unit_is_busy(t->manager, s->unit.id) > 0 &&
             (t->gone || streq_ptr(t->sub_state, "dead") || !t->has_started || t->code != CLD_EXITED)) {
                 o->end = SANDBOX_DISPLACED;
                 o->exit_status = EXIT_FAILURE;
@@ -81,10 +87,15 @@ int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
         }
 
         if (!t->has_started && !streq_ptr(t->sub_state, "failed"))
-                return log_error_errno(SYNTHETIC_ERRNO(ECANCELED), "The sandbox did not start: its job ended with \"%s\".%s", strna(t->job_result),
-                                       streq_ptr(t->job_result, "dependency") ? " A mount or socket that it needs has failed; see journalctl -e." : "");
+                return log_error_errno(SYNTHETIC_ERRNO(ECANCELED),
+                                       "The sandbox did not start: its job ended with \"%s\".%s",
+                                       strna(t->job_result),
+                                       streq_ptr(t->job_result, "dependency") ?
+                                       " A mount or socket that it needs has failed; see journalctl -e." :
+                                       "");
 
-        if (streq(o->result, "exec-condition") || (t->code == 0 && streq_ptr(t->sub_state, "dead") && streq_ptr(t->job_result, "done"))) {
+        if (streq(o->result, "exec-condition") ||
+            (t->code == 0 && streq_ptr(t->sub_state, "dead") && streq_ptr(t->job_result, "done"))) {
                 o->end = SANDBOX_SKIPPED;
                 o->exit_status = EXIT_FAILURE;
                 return 0;
@@ -99,8 +110,10 @@ int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
         o->signal = IN_SET(t->code, CLD_KILLED, CLD_DUMPED) ? t->status : 0;
         o->exit_status = o->signal > 0 ? 128 + o->signal : t->status;
 
-        /* The manager knows the service's SuccessExitStatus=, but it also takes SIGTERM and its like for success. */
-        bool succeeded = streq(o->result, "success") && (t->plan->request->commands == SANDBOX_RUN_OWN || o->exit_status == 0);
+        /* The manager knows the service's SuccessExitStatus=, but it also takes SIGTERM and its like for
+         * success. */
+        bool succeeded = streq(o->result, "success") &&
+                (t->plan->request->commands == SANDBOX_RUN_OWN || o->exit_status == 0);
         o->end = succeeded ? SANDBOX_SUCCEEDED : SANDBOX_COMMAND_FAILED;
 
         if (!succeeded && t->code == 0)
@@ -121,7 +134,8 @@ char* sandbox_outcome_to_string(const SandboxOutcome *o) {
 
         assert(o);
 
-        const char *step = o->end == SANDBOX_SETUP_FAILED ? exit_status_to_string(o->exit_status, EXIT_STATUS_SYSTEMD) : NULL;
+        const char *step = o->end == SANDBOX_SETUP_FAILED ?
+                exit_status_to_string(o->exit_status, EXIT_STATUS_SYSTEMD) : NULL;
 
         if (step && o->exit_status >= SETUP_STATUS_MIN)
                 r = asprintf(&text, "%i/%s", o->exit_status, step);
@@ -136,7 +150,9 @@ char* sandbox_outcome_to_string(const SandboxOutcome *o) {
 }
 
 int sandbox_log_displaced(const SandboxService *s) {
-        return log_error_errno(SYNTHETIC_ERRNO(EBUSY), "%s %s, so this run gave way to it.\nStop %s with systemctl stop first.", s->unit.id,
+        return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
+                               "%s %s, so this run gave way to it.\nStop %s with systemctl stop first.",
+                               s->unit.id,
                                s->restarting ? "keeps restarting" : "has been started meanwhile",
                                s->restarting ? "it" : "it, and what starts it,");
 }

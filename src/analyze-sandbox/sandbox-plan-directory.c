@@ -48,7 +48,8 @@ static Treatment treat(const Group *g, const SandboxDirectory *d) {
                 return TREAT_TMPFS;
 
         if (!g->transient)
-                return would_stay(g, d) || (g->may_adopt && d->line->origin == SANDBOX_FROM_FILE) ? TREAT_KEEP : TREAT_BIND;
+                return would_stay(g, d) || (g->may_adopt && d->line->origin == SANDBOX_FROM_FILE) ?
+                        TREAT_KEEP : TREAT_BIND;
 
         if (d->exists && (p->service->running || d->is_owned))
                 return TREAT_BIND;
@@ -65,15 +66,18 @@ static void add_directory(const Group *g, const char *reason, const char *parent
         SandboxPlan *p = g->plan;
 
         if (!sandbox_plan_check(p, sandbox_escape_value(d->name, SANDBOX_SYNTAX_TUPLES, &name)) ||
-            !sandbox_plan_check(p, sandbox_escape_value(parent ? "" : strempty(d->link), SANDBOX_SYNTAX_TUPLES, &link)))
+            !sandbox_plan_check(p, sandbox_escape_value(parent ? "" : strempty(d->link),
+                                                        SANDBOX_SYNTAX_TUPLES, &link)))
                 return;
 
-        sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, g->type->key, "%s%s%s%s%s%s", strempty(parent), parent ? "/" : "", name,
+        sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, g->type->key, "%s%s%s%s%s%s", strempty(parent),
+                         parent ? "/" : "", name,
                          !isempty(link) || d->read_only ? ":" : "", link, d->read_only ? ":ro" : "");
 }
 
 static void add_scratch(const Group *g, const SandboxDirectory *d) {
-        const char *reason = "a runtime directory that the service's start or stop does not meet", *key = d->read_only ? "BindReadOnlyPaths" : "BindPaths";
+        const char *reason = "a runtime directory that the service's start or stop does not meet",
+                *key = d->read_only ? "BindReadOnlyPaths" : "BindPaths";
         SandboxPlan *p = g->plan;
 
         _cleanup_free_ char *parent = strndup(p->twin, strcspn(p->twin, "."));
@@ -105,9 +109,11 @@ static void add_bind(const Group *g, const SandboxDirectory *d) {
 
         /* Only root may enter private/, so cover it as the manager does. */
         if (d->is_private && !p->survey->root)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "TemporaryFileSystem", "%s/private:ro,noexec", g->type->base);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "TemporaryFileSystem",
+                                 "%s/private:ro,noexec", g->type->base);
 
-        sandbox_plan_add_bind(p, reason, d->read_only ? "BindReadOnlyPaths" : "BindPaths", source, p->survey->root ? d->path : source);
+        sandbox_plan_add_bind(p, reason, d->read_only ? "BindReadOnlyPaths" : "BindPaths", source,
+                              p->survey->root ? d->path : source);
 
         if (!g->transient)
                 sandbox_plan_note(p, "%s is shown as it is. With these settings, the service's start would %s it.", d->path,
@@ -121,7 +127,8 @@ static void add_tmpfs(const Group *g, const SandboxDirectory *d) {
         if (!sandbox_plan_check(p, sandbox_escape_value(d->path, SANDBOX_SYNTAX_NESTED, &path)))
                 return;
 
-        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "it is not this user's to create", "TemporaryFileSystem", "%s:mode=1777", path);
+        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "it is not this user's to create", "TemporaryFileSystem",
+                         "%s:mode=1777", path);
         sandbox_plan_claim(p, SANDBOX_CLAIM_SERVICE_PATH, p->survey->root, d->path);
         sandbox_plan_note(p, "%s does not exist yet, and this is not the service's user. What you put there is lost at exit.", d->path);
 }
@@ -145,14 +152,16 @@ static int append_path(char **paths, const char *path, unsigned version) {
                 return -ENOMEM;
 
         for (const char *c = path; *c; c++)
-                if (strextendf(paths, "%s%c", *c == ':' && version < SANDBOX_VERSION_SORTING_DIRECTORIES ? "\\" : "", *c) < 0)
+                if (strextendf(paths, "%s%c", *c == ':' && version < SANDBOX_VERSION_SORTING_DIRECTORIES ?
+                               "\\" : "", *c) < 0)
                         return -ENOMEM;
 
         return 0;
 }
 
 static void rewrite_group(const Group *g) {
-        const char *reason = g->transient ? "it would be deleted at exit" : "it would be re-owned, moved or changed";
+        const char *reason = g->transient ? "it would be deleted at exit" :
+                "it would be re-owned, moved or changed";
         _cleanup_free_ char *paths = NULL;
         SandboxPlan *p = g->plan;
 
@@ -206,10 +215,12 @@ static void plan_preservation(Group *g) {
         g->private = g->private && (preserve || !g->transient);
 
         if (preserve)
-                sandbox_plan_set_fate(p, "RuntimeDirectoryPreserve", SANDBOX_REWRITTEN, "the twin must not delete the directory");
+                sandbox_plan_set_fate(p, "RuntimeDirectoryPreserve", SANDBOX_REWRITTEN,
+                                      "the twin must not delete the directory");
 
         if (!g->transient || !g->system)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "keeps the directory at exit", "RuntimeDirectoryPreserve", "yes");
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "keeps the directory at exit",
+                                 "RuntimeDirectoryPreserve", "yes");
 
         if (g->transient && !g->system)
                 FOREACH_ARRAY(d, g->first, g->n)
@@ -231,12 +242,14 @@ static void plan_mode(Group *g) {
                         return;
 
         g->mode = g->first->mode;
-        sandbox_plan_add(g->plan, SANDBOX_IN_SERVICE, "the mode that the directory has now", g->type->mode_key, "%04o", g->mode);
+        sandbox_plan_add(g->plan, SANDBOX_IN_SERVICE, "the mode that the directory has now",
+                         g->type->mode_key, "%04o", g->mode);
 }
 
 static bool is_overridden(const SandboxUnit *u, const char *prefix) {
         FOREACH_ARRAY(l, u->lines, u->n_lines)
-                if (((*l)->dropped || (*l)->origin != SANDBOX_FROM_FILE) && startswith((*l)->key, prefix) && !streq((*l)->key, prefix))
+                if (((*l)->dropped || (*l)->origin != SANDBOX_FROM_FILE) && startswith((*l)->key, prefix) &&
+                    !streq((*l)->key, prefix))
                         return true;
 
         return false;
@@ -255,7 +268,8 @@ static void plan_group(SandboxPlan *p, const SandboxDirectory *first, size_t n) 
                 .system = s->unit.specifiers.scope == RUNTIME_SCOPE_SYSTEM,
                 .private = p->survey->identity.dynamic,
                 .same_identity = same_identity,
-                .may_adopt = p->request->may_adopt && p->stands_in && !s->from_files && !overridden && same_identity,
+                .may_adopt = p->request->may_adopt && p->stands_in && !s->from_files && !overridden &&
+                same_identity,
                 .overridden = overridden,
         };
 

@@ -42,7 +42,14 @@ bool sandbox_entry_is_written(const SandboxEntry *e) {
         return IN_SET(e->fate, SANDBOX_CARRIED, SANDBOX_ADDED);
 }
 
-void sandbox_plan_add(SandboxPlan *p, SandboxPlace place, const char *reason, const char *key, const char *format, ...) {
+void sandbox_plan_add(
+                SandboxPlan *p,
+                SandboxPlace place,
+                const char *reason,
+                const char *key,
+                const char *format,
+                ...) {
+
         char *value;
         va_list ap;
 
@@ -63,20 +70,28 @@ void sandbox_plan_add(SandboxPlan *p, SandboxPlace place, const char *reason, co
                 };
 }
 
-void sandbox_plan_add_bind(SandboxPlan *p, const char *reason, const char *key, const char *source, const char *destination) {
+void sandbox_plan_add_bind(
+                SandboxPlan *p,
+                const char *reason,
+                const char *key,
+                const char *source,
+                const char *destination) {
+
         _cleanup_free_ char *from = NULL, *to = NULL;
 
         if (sandbox_plan_check(p, source && destination ? 0 : -ENOMEM) &&
             sandbox_plan_check(p, sandbox_escape_value(source, SANDBOX_SYNTAX_TUPLES, &from)) &&
             sandbox_plan_check(p, sandbox_escape_value(destination, SANDBOX_SYNTAX_TUPLES, &to)))
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, key, "%s%s%s", from, streq(from, to) ? "" : ":", streq(from, to) ? "" : to);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, key, "%s%s%s", from,
+                                 streq(from, to) ? "" : ":", streq(from, to) ? "" : to);
 }
 
 /* Stands in for a variable that the manager would set, so the unit's own Environment= goes first. */
 void sandbox_plan_add_variable(SandboxPlan *p, const char *reason, const char *name, const char *value) {
         _cleanup_free_ char *own = NULL, *escaped = NULL;
 
-        if (sandbox_plan_check(p, value ? sandbox_unit_variable(&p->service->unit, name, &own) : -ENOMEM) && !own &&
+        if (sandbox_plan_check(p, value ? sandbox_unit_variable(&p->service->unit, name, &own) : -ENOMEM) &&
+            !own &&
             sandbox_plan_check(p, sandbox_escape_value(value, SANDBOX_SYNTAX_C_WORDS, &escaped)))
                 sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "Environment", "%s=%s", name, escaped);
 }
@@ -134,7 +149,8 @@ int sandbox_plan_render(const SandboxPlan *p, bool loadable, char **ret) {
 
                 FOREACH_ARRAY(e, p->entries, p->n_entries) {
                         /* A line that we replace is still the manager's to judge. */
-                        if (e->place != place || !(sandbox_entry_is_written(e) || (!loadable && e->fate == SANDBOX_REWRITTEN)))
+                        if (e->place != place ||
+                            !(sandbox_entry_is_written(e) || (!loadable && e->fate == SANDBOX_REWRITTEN)))
                                 continue;
 
                         const char *value = sandbox_entry_value(e);

@@ -32,12 +32,14 @@ static const char* reason_to_leave_out(const SandboxLine *l, SandboxCommands com
                 return "concerns the service's lifecycle";
 
         case SANDBOX_COMMAND:
-                if (commands == SANDBOX_RUN_OWN || (commands == SANDBOX_RUN_PREPARED && !streq(l->key, "ExecStart")))
+                if (commands == SANDBOX_RUN_OWN ||
+                    (commands == SANDBOX_RUN_PREPARED && !streq(l->key, "ExecStart")))
                         return NULL;
                 return "one of the service's own commands";
 
         case SANDBOX_COMMAND_OPTION:
-                if (commands == SANDBOX_RUN_OWN || (commands == SANDBOX_RUN_PREPARED && endswith(l->key, "StartOnly")))
+                if (commands == SANDBOX_RUN_OWN ||
+                    (commands == SANDBOX_RUN_PREPARED && endswith(l->key, "StartOnly")))
                         return NULL;
                 return "concerns the service's own commands";
 
@@ -76,7 +78,8 @@ static int plan_lines(SandboxPlan *p) {
                 const char *reason = l->ignored ?: reason_to_leave_out(l, p->request->commands);
 
                 if (reason && l->origin == SANDBOX_FROM_OPTION)
-                        return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "-p %s= cannot apply to this run (%s).", l->key, reason);
+                        return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                               "-p %s= cannot apply to this run (%s).", l->key, reason);
 
                 p->entries[p->n_entries++] = (SandboxEntry) {
                         .line = l,
@@ -102,7 +105,8 @@ static void plan_dependencies(SandboxPlan *p) {
         /* Without default dependencies, the manager makes do with less than a private /tmp/ and /var/tmp/. */
         if (sandbox_restricted_by(u, "PrivateTmp") &&
             (!sandbox_unit_last(u, "DefaultDependencies") || sandbox_unit_switch(u, "DefaultDependencies")))
-                sandbox_plan_add(p, SANDBOX_IN_UNIT, "the same /tmp/ as with default dependencies", "RequiresMountsFor", "/tmp /var /var/tmp");
+                sandbox_plan_add(p, SANDBOX_IN_UNIT, "the same /tmp/ as with default dependencies",
+                                 "RequiresMountsFor", "/tmp /var /var/tmp");
 
         if (!p->stands_in)
                 return;
@@ -112,7 +116,8 @@ static void plan_dependencies(SandboxPlan *p) {
         reason = "gives way when the service starts";
         sandbox_plan_add(p, SANDBOX_IN_UNIT, reason, "Conflicts", "%s", u->id);
         sandbox_plan_add(p, SANDBOX_IN_UNIT, reason, "After", "%s", u->id);
-        sandbox_plan_add(p, SANDBOX_IN_UNIT, reason, "ConditionPathIsSymbolicLink", "!%%t/systemd/units/invocation:%s", u->id);
+        sandbox_plan_add(p, SANDBOX_IN_UNIT, reason, "ConditionPathIsSymbolicLink",
+                         "!%%t/systemd/units/invocation:%s", u->id);
 
         if (!p->request->force)
                 sandbox_plan_claim(p, SANDBOX_CLAIM_STAND_IN, /* root= */ NULL, u->id);
@@ -123,19 +128,23 @@ static void plan_identity(SandboxPlan *p) {
         _cleanup_free_ char *prefix = NULL, *escaped = NULL;
 
         if (p->survey->identity.dynamic && !sandbox_unit_last(u, "User"))
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "the service's dynamic user", "User", "%s", p->survey->identity.user);
+                sandbox_plan_add(p, SANDBOX_IN_SERVICE, "the service's dynamic user", "User", "%s",
+                                 p->survey->identity.user);
 
-        if (!unit_name_is_valid(u->id, UNIT_NAME_INSTANCE) || !sandbox_plan_check(p, unit_name_to_prefix(u->id, &prefix)))
+        if (!unit_name_is_valid(u->id, UNIT_NAME_INSTANCE) ||
+            !sandbox_plan_check(p, unit_name_to_prefix(u->id, &prefix)))
                 return;
 
         escaped = unit_name_escape(prefix);
         if (sandbox_plan_check(p, escaped ? 0 : -ENOMEM))
-                sandbox_plan_add(p, SANDBOX_IN_DEFAULTS, "the default slice of an instance", "Slice", "%s-%s.slice",
+                sandbox_plan_add(p, SANDBOX_IN_DEFAULTS, "the default slice of an instance", "Slice",
+                                 "%s-%s.slice",
                                  u->specifiers.scope == RUNTIME_SCOPE_SYSTEM ? "system" : "app", escaped);
 }
 
 static bool has_credentials(const SandboxUnit *u) {
-        FOREACH_STRING(key, "SetCredential", "SetCredentialEncrypted", "LoadCredential", "LoadCredentialEncrypted", "ImportCredential")
+        FOREACH_STRING(key, "SetCredential", "SetCredentialEncrypted", "LoadCredential",
+                       "LoadCredentialEncrypted", "ImportCredential")
                 if (sandbox_unit_next(u, key, &(size_t) { 0 }))
                         return true;
 
@@ -151,7 +160,8 @@ static void plan_credentials(SandboxPlan *p) {
                 sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, "waits for us to attach", "LoadCredential",
                                  SANDBOX_GATE ":%%t/" SANDBOX_RECORDS "/%s/" SANDBOX_GATE, p->twin);
                 if (!has_own)
-                        sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, "hides that", "UnsetEnvironment", "CREDENTIALS_DIRECTORY");
+                        sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, "hides that", "UnsetEnvironment",
+                                         "CREDENTIALS_DIRECTORY");
         }
 
         if (!has_own && !p->request->gated)
@@ -164,12 +174,14 @@ static void plan_credentials(SandboxPlan *p) {
                 return;
         }
 
-        _cleanup_free_ char *ours = strjoin("-/run/credentials/", p->twin), *theirs = path_join("/run/credentials", u->id);
+        _cleanup_free_ char *ours = strjoin("-/run/credentials/", p->twin),
+                *theirs = path_join("/run/credentials", u->id);
 
         if (p->survey->root)
                 sandbox_plan_claim(p, SANDBOX_CLAIM_MOUNT_POINT, p->survey->root, ours ? ours + 1 : NULL);
 
-        if (u->specifiers.version < VERSION_PREPARING_WITH_CREDENTIALS && p->request->commands != SANDBOX_RUN_GIVEN)
+        if (u->specifiers.version < VERSION_PREPARING_WITH_CREDENTIALS &&
+            p->request->commands != SANDBOX_RUN_GIVEN)
                 sandbox_plan_claim(p, SANDBOX_CLAIM_MOUNT_POINT, /* root= */ NULL, ours ? ours + 1 : NULL);
 
         if (has_own) {
@@ -189,7 +201,8 @@ static void plan_mount_points(SandboxPlan *p) {
                                 sandbox_plan_check(p, sandbox_line_items(&p->service->unit, l, &items));
 
         FOREACH_ARRAY(i, items.items, items.n) {
-                _cleanup_free_ char *parent = NULL, *path = path_join(strempty(p->survey->root), sandbox_item_target(i));
+                _cleanup_free_ char *parent = NULL,
+                        *path = path_join(strempty(p->survey->root), sandbox_item_target(i));
 
                 if (path_extract_directory(sandbox_item_target(i), &parent) < 0 || !path_is_absolute(parent))
                         continue;
@@ -259,11 +272,14 @@ static void plan_supervision(SandboxPlan *p) {
         sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "FailureAction", "none");
 
         reason = "leaves no process behind";
-        sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "TimeoutStopSec", p->request->commands == SANDBOX_RUN_OWN ? "30s" : "2s");
+        sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "TimeoutStopSec",
+                         p->request->commands == SANDBOX_RUN_OWN ? "30s" : "2s");
 
         if (p->request->commands != SANDBOX_RUN_OWN) {
                 sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, reason, "SendSIGHUP", "yes");
-                sandbox_plan_add(p, SANDBOX_IN_SUPERVISION, "a shell outlives a child that runs out of memory", "OOMPolicy", "continue");
+                sandbox_plan_add(p, SANDBOX_IN_SUPERVISION,
+                                 "a shell outlives a child that runs out of memory", "OOMPolicy",
+                                 "continue");
         }
 }
 
@@ -279,10 +295,12 @@ static void note_user_namespace(SandboxPlan *p) {
                         sandbox_plan_check(p, strextendf_with_separator(&keys, ", ", "%s=", i->key));
 
         if (p->survey->user_namespaces == SANDBOX_USER_NAMESPACES_UNAVAILABLE)
-                sandbox_plan_note(p, "User namespaces are unavailable, so PrivateUsers= cannot work, and the user manager skips or fails on: %s",
+                sandbox_plan_note(p, "User namespaces are unavailable, so PrivateUsers= cannot work, "
+                                     "and the user manager skips or fails on: %s",
                                   keys ?: "PrivateUsers=");
         else if (sandbox_unit_switch(u, "PrivateUsers"))
-                sandbox_plan_note(p, "With PrivateUsers=, other users appear as nobody%s%s", keys ? ". It lets the user manager apply: " : ".", strempty(keys));
+                sandbox_plan_note(p, "With PrivateUsers=, other users appear as nobody%s%s",
+                                  keys ? ". It lets the user manager apply: " : ".", strempty(keys));
         else if (u->specifiers.version >= SANDBOX_VERSION_IMPLYING_PRIVATE_USERS)
                 sandbox_plan_note(p, "Other users appear as nobody, since for a user manager PrivateUsers=yes is implied by: %s", strempty(keys));
         else
@@ -294,7 +312,8 @@ static void note_shared_resources(SandboxPlan *p) {
         const SandboxService *s = p->service;
 
         if (s->stale)
-                sandbox_plan_note(p, "The files differ from what the manager has loaded. These are the files; the service gets them after systemctl %sdaemon-reload.",
+                sandbox_plan_note(p, "The files differ from what the manager has loaded. "
+                                     "These are the files; the service gets them after systemctl %sdaemon-reload.",
                                   s->unit.specifiers.scope == RUNTIME_SCOPE_SYSTEM ? "" : "--user ");
         if (sandbox_unit_last(&s->unit, "PAMName"))
                 sandbox_plan_note(p, "PAMName= opens a session of its own. Processes that you leave in it may outlive the command.");
@@ -331,7 +350,13 @@ static int refuse_harm(const SandboxPlan *p) {
         return 0;
 }
 
-int sandbox_plan_make(SandboxPlan *p, const SandboxService *service, const SandboxRequest *request, const SandboxSurvey *survey, const char *runtime_directory) {
+int sandbox_plan_make(
+                SandboxPlan *p,
+                const SandboxService *service,
+                const SandboxRequest *request,
+                const SandboxSurvey *survey,
+                const char *runtime_directory) {
+
         int r;
 
         assert(p);
@@ -343,7 +368,8 @@ int sandbox_plan_make(SandboxPlan *p, const SandboxService *service, const Sandb
                 .service = service,
                 .request = request,
                 .survey = survey,
-                .stands_in = !service->running && (request->commands != SANDBOX_RUN_GIVEN || survey->writable_image),
+                .stands_in = !service->running &&
+                             (request->commands != SANDBOX_RUN_GIVEN || survey->writable_image),
         };
 
         sandbox_make_twin_name(p->twin);

@@ -62,7 +62,12 @@ typedef struct SandboxPlan {
 void sandbox_plan_done(SandboxPlan *p);
 
 /* Logs its failures. */
-int sandbox_plan_make(SandboxPlan *p, const SandboxService *service, const SandboxRequest *request, const SandboxSurvey *survey, const char *runtime_directory);
+int sandbox_plan_make(
+                SandboxPlan *p,
+                const SandboxService *service,
+                const SandboxRequest *request,
+                const SandboxSurvey *survey,
+                const char *runtime_directory);
 
 /* The drop-in. With loadable=false it has no ExecStart=, and so can never run. */
 int sandbox_plan_render(const SandboxPlan *p, bool loadable, char **ret);
@@ -71,8 +76,19 @@ const char* sandbox_entry_value(const SandboxEntry *e);
 bool sandbox_entry_is_written(const SandboxEntry *e);
 
 /* For the steps that make up the plan. */
-void sandbox_plan_add(SandboxPlan *p, SandboxPlace place, const char *reason, const char *key, const char *format, ...) _printf_(5, 6);
-void sandbox_plan_add_bind(SandboxPlan *p, const char *reason, const char *key, const char *source, const char *destination);
+void sandbox_plan_add(
+                SandboxPlan *p,
+                SandboxPlace place,
+                const char *reason,
+                const char *key,
+                const char *format,
+                ...) _printf_(5, 6);
+void sandbox_plan_add_bind(
+                SandboxPlan *p,
+                const char *reason,
+                const char *key,
+                const char *source,
+                const char *destination);
 void sandbox_plan_add_variable(SandboxPlan *p, const char *reason, const char *name, const char *value);
 void sandbox_plan_set_fate(SandboxPlan *p, const char *key, SandboxFate fate, const char *reason);
 void sandbox_plan_claim(SandboxPlan *p, SandboxClaimKind kind, const char *root, const char *what);

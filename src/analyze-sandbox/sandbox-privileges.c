@@ -79,7 +79,8 @@ static int read_id_map(const char *path, SandboxIdMap *map) {
                 return r;
 
         for (const char *p = text;
-             map->n < SANDBOX_ID_RANGES_MAX && next_number(&p, 10, &inside) && next_number(&p, 10, &first) && next_number(&p, 10, &count);
+             map->n < SANDBOX_ID_RANGES_MAX && next_number(&p, 10, &inside) && next_number(&p, 10, &first) &&
+                     next_number(&p, 10, &count);
              p += strspn(p, NEWLINE)) {
                 map->ranges[map->n].first = first;
                 map->ranges[map->n++].count = count;

@@ -79,7 +79,8 @@ static int end_twin(SandboxManager *m, const char *twin) {
         if (r >= 0 || r == -ECANCELED)
                 r = sandbox_manager_call(m, "ResetFailedUnit", &error, /* ret_reply= */ NULL, "s", twin);
         if (r < 0 && r != -ENOENT)
-                return log_warning_errno(r, "Failed to stop %s, leaving it to the next run: %s", twin, bus_error_message(&error, r));
+                return log_warning_errno(r, "Failed to stop %s, leaving it to the next run: %s", twin,
+                                         bus_error_message(&error, r));
 
         return 0;
 }
@@ -206,7 +207,8 @@ static int create_record(SandboxRecord *record) {
 
                 _cleanup_close_ int abandoned = sweep ? find_abandoned(&records, twin) : -ENOENT;
                 if (abandoned < 0)
-                        return record->fd = mkdirat(records.fd, record->twin, 0700) < 0 ? -errno : lock_record(&records, record->twin);
+                        return record->fd = mkdirat(records.fd, record->twin, 0700) < 0 ? -errno :
+                                lock_record(&records, record->twin);
 
                 records_unlock(&records);
                 sweep = clean_up(record->manager, twin, /* owner_died= */ true) >= 0;
@@ -228,7 +230,8 @@ int sandbox_record_open(SandboxRecord *record, SandboxManager *m, const char *tw
 
         r = create_record(record);
         if (r < 0)
-                return log_error_errno(r, "Failed to create a directory in %s/" SANDBOX_RECORDS "/: %m", m->runtime_directory);
+                return log_error_errno(r, "Failed to create a directory in %s/" SANDBOX_RECORDS "/: %m",
+                                       m->runtime_directory);
 
         return 0;
 }

@@ -30,7 +30,8 @@ static bool is_unknown(const SandboxPlan *p, const SandboxEntry *e) {
 
 /* What the manager said goes before what we expect it to do. */
 static SandboxFate shown_fate(const SandboxEntry *e) {
-        return e->line && e->line->complaint && IN_SET(e->fate, SANDBOX_CARRIED, SANDBOX_REWRITTEN) ? SANDBOX_IGNORED : e->fate;
+        return e->line && e->line->complaint && IN_SET(e->fate, SANDBOX_CARRIED, SANDBOX_REWRITTEN) ?
+                SANDBOX_IGNORED : e->fate;
 }
 
 static const char* shown_reason(const SandboxEntry *e) {
@@ -38,7 +39,8 @@ static const char* shown_reason(const SandboxEntry *e) {
 }
 
 static char* user_name(const SandboxPlan *p) {
-        return p->survey->identity.user ? sandbox_escape_unprintable(p->survey->identity.user) : uid_to_name(geteuid());
+        return p->survey->identity.user ? sandbox_escape_unprintable(p->survey->identity.user) :
+                uid_to_name(geteuid());
 }
 
 static void add_item(char ***items, const char *key, const char *value) {
@@ -80,7 +82,8 @@ void sandbox_report_summary(const SandboxPlan *p) {
                 n_applied += IN_SET(shown_fate(e), SANDBOX_CARRIED, SANDBOX_REWRITTEN) && !is_unknown(p, e);
         }
 
-        log_info("Sandbox of %s, as %suser %s: %zu %s.", p->service->unit.id, p->survey->identity.dynamic ? "dynamic " : "",
+        log_info("Sandbox of %s, as %suser %s: %zu %s.", p->service->unit.id,
+                 p->survey->identity.dynamic ? "dynamic " : "",
                  strna(user), n_applied, n_applied == 1 ? "setting applies" : "settings apply");
         log_items("Left out", left_out);
         log_items("Rewritten", rewritten);
@@ -89,7 +92,8 @@ void sandbox_report_summary(const SandboxPlan *p) {
 
         FOREACH_ARRAY(e, p->entries, p->n_entries)
                 if (shown_fate(e) == SANDBOX_IGNORED && !is_unknown(p, e) && n_ignored++ < SUMMARY_ITEMS_MAX)
-                        log_info("  Ignored by systemd: %s (%s)", SANDBOX_FORMAT_LINE(e->line), SANDBOX_SAFE(shown_reason(e)));
+                        log_info("  Ignored by systemd: %s (%s)", SANDBOX_FORMAT_LINE(e->line),
+                                 SANDBOX_SAFE(shown_reason(e)));
 
         STRV_FOREACH(note, p->notes)
                 log_info("  %s", *note);
@@ -207,7 +211,8 @@ static int print_heading(const SandboxEntry *e, const char *file) {
         if (file && streq(file, e->line->file) && terminal_urlify_path(file, file, &link) < 0)
                 return -ENOMEM;
 
-        printf("\n%s%s%s\n", ansi_highlight(), link ?: file ?: e->line ? "Command line" : "Added by sandbox-shell", ansi_normal());
+        printf("\n%s%s%s\n", ansi_highlight(), link ?: file ?: e->line ? "Command line" :
+               "Added by sandbox-shell", ansi_normal());
         return 0;
 }
 
@@ -216,7 +221,8 @@ static int print_plan(const SandboxPlan *p) {
         const SandboxEntry *previous = NULL;
         int r;
 
-        printf("Sandbox of %s, as %suser %s\n", p->service->unit.id, p->survey->identity.dynamic ? "dynamic " : "", strna(user));
+        printf("Sandbox of %s, as %suser %s\n", p->service->unit.id,
+               p->survey->identity.dynamic ? "dynamic " : "", strna(user));
 
         STRV_FOREACH(note, p->notes)
                 printf("  %s\n", *note);
@@ -226,7 +232,8 @@ static int print_plan(const SandboxPlan *p) {
                 SandboxFate fate = shown_fate(e);
 
                 r = show(e, &s);
-                if (r >= 0 && (!previous || !previous->line != !e->line || (e->line && previous->line->file != e->line->file)))
+                if (r >= 0 && (!previous || !previous->line != !e->line ||
+                               (e->line && previous->line->file != e->line->file)))
                         r = print_heading(e, s.file);
                 if (r < 0)
                         return r;
@@ -235,12 +242,16 @@ static int print_plan(const SandboxPlan *p) {
 
                 /* With its file, so that one line of this says it all. */
                 if (fate == SANDBOX_IGNORED && s.file)
-                        printf("%5u  %s%-9s%s  %s%s%s  %s# %s:%u: %s%s\n", e->line->number, ansi_highlight_red(), fate_table[fate], ansi_normal(),
-                               e->key, isempty(e->key) ? "" : "=", s.written, ansi_grey(), s.file, e->line->number, s.reason, ansi_normal());
+                        printf("%5u  %s%-9s%s  %s%s%s  %s# %s:%u: %s%s\n", e->line->number,
+                               ansi_highlight_red(), fate_table[fate], ansi_normal(),
+                               e->key, isempty(e->key) ? "" : "=", s.written, ansi_grey(), s.file,
+                               e->line->number, s.reason, ansi_normal());
                 else
                         printf("%5.0u  %s%-9s%s  %s=%s%s%s%s%s\n", e->line ? e->line->number : 0,
-                               fate == SANDBOX_CARRIED ? ansi_highlight_green() : ansi_highlight_yellow(), fate_table[fate], ansi_normal(),
-                               e->key, s.value, s.reason ? ansi_grey() : "", s.reason ? "  # " : "", strempty(s.reason), s.reason ? ansi_normal() : "");
+                               fate == SANDBOX_CARRIED ? ansi_highlight_green() : ansi_highlight_yellow(),
+                               fate_table[fate], ansi_normal(),
+                               e->key, s.value, s.reason ? ansi_grey() : "", s.reason ? "  # " : "",
+                               strempty(s.reason), s.reason ? ansi_normal() : "");
         }
 
         return 0;

@@ -27,7 +27,8 @@ const SandboxRestriction sandbox_restrictions[] = {
           .replaced = "/dev", .read_only = "/dev", .no_exec = "/dev",
           .calls = "@raw-io", .capabilities = CAP(MKNOD)|CAP(SYS_RAWIO) },
         { "ProtectKernelTunables",   NULL,        "no",       SWITCH|NAMESPACE|SECCOMP,
-          .read_only = "/sys /proc/sys /proc/sysrq-trigger /proc/acpi /proc/apm /proc/asound /proc/bus /proc/fs /proc/irq "
+          .read_only =
+          "/sys /proc/sys /proc/sysrq-trigger /proc/acpi /proc/apm /proc/asound /proc/bus /proc/fs /proc/irq "
                        "/proc/latency_stats /proc/mtrr /proc/scsi /proc/timer_stats",
           .hidden = "/proc/kallsyms /proc/kcore", .calls = "_sysctl" },
         { "ProtectKernelModules",    NULL,        "no",       SWITCH|NAMESPACE|SECCOMP,
@@ -39,7 +40,8 @@ const SandboxRestriction sandbox_restrictions[] = {
         { "ProtectClock",            NULL,        "no",       SWITCH|NAMESPACE|SECCOMP,
           .calls = "@clock", .capabilities = CAP(SYS_TIME)|CAP(WAKE_ALARM) },
         { "ProtectHostname",         NULL,        "no",       SWITCH|NAMESPACE|SECCOMP,
-          .read_only = "/proc/sys/kernel/hostname /proc/sys/kernel/domainname", .calls = "sethostname setdomainname" },
+          .read_only = "/proc/sys/kernel/hostname /proc/sys/kernel/domainname",
+          .calls = "sethostname setdomainname" },
         { "ProcSubset",              NULL,        "all",      SWITCH,                   .replaced = "/proc" },
         { "ProtectProc",             NULL,        "default",  SWITCH,                   .replaced = "/proc" },
         { "PrivatePIDs",             NULL,        "no",       SWITCH|NAMESPACE,         .replaced = "/proc" },

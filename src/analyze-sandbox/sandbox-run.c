@@ -135,7 +135,8 @@ static int start_once(SandboxRun *run, bool may_retry) {
 
         r = sandbox_survey_take(&run->survey, run->manager, run->service, &run->request);
         if (r >= 0)
-                r = sandbox_plan_make(&run->plan, run->service, &run->request, &run->survey, run->manager->runtime_directory);
+                r = sandbox_plan_make(&run->plan, run->service, &run->request, &run->survey,
+                                      run->manager->runtime_directory);
         if (r < 0)
                 return r == -ENOEXEC ? -EINVAL : r;
 
@@ -147,7 +148,8 @@ static int start_once(SandboxRun *run, bool may_retry) {
         if (r >= 0 && run->on_trace)
                 r = sandbox_tracer_new(&run->twin, run->event, run->on_trace, run->userdata, &run->tracer);
         if (r >= 0)
-                r = run->request.term ? sandbox_stdio_open_pty(&run->stdio) : sandbox_stdio_open_plain(&run->stdio, run->event, run->fds, run->relay_output);
+                r = run->request.term ? sandbox_stdio_open_pty(&run->stdio) :
+                        sandbox_stdio_open_plain(&run->stdio, run->event, run->fds, run->relay_output);
         if (r >= 0)
                 r = sandbox_twin_start(&run->twin, run->stdio.fds, may_retry);
         if (r < 0)
@@ -199,7 +201,8 @@ static int on_settled(sd_event_source *source, uint64_t usec, void *userdata) {
 /* A given command and a oneshot service are to end by themselves. A daemon works once it says so, or, if it
  * has no way to, once it has stayed up. Forking alone does not say so: many daemons do it first. */
 static int judge_daemon(SandboxRun *run) {
-        if (run->settle_usec == 0 || run->request.commands != SANDBOX_RUN_OWN || streq(run->plan.type, "oneshot") || run->stopping)
+        if (run->settle_usec == 0 || run->request.commands != SANDBOX_RUN_OWN ||
+            streq(run->plan.type, "oneshot") || run->stopping)
                 return 0;
 
         bool notifies = streq(run->plan.type, "notify"), up = sandbox_twin_is_up(&run->twin);
@@ -214,7 +217,8 @@ static int judge_daemon(SandboxRun *run) {
         run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
 
         int r = sd_event_add_time_relative(run->event, &run->settle_timer, CLOCK_MONOTONIC,
-                                           up ? run->settle_usec : MIN(run->settle_usec, USEC_INFINITY / 64) * READINESS_PATIENCE,
+                                           up ? run->settle_usec :
+                                           MIN(run->settle_usec, USEC_INFINITY / 64) * READINESS_PATIENCE,
                                            USEC_PER_MSEC, on_settled, run);
         if (r < 0)
                 return log_error_errno(r, "Failed to set a timer: %m");
@@ -238,7 +242,8 @@ static int on_idle(sd_event_source *source, uint64_t usec, void *userdata) {
 
         /* Only if it is still the twin's process now is the descriptor the right one. */
         if (fd < 0 || run->stopping ||
-            sandbox_manager_get(run->manager, run->plan.twin, (const SandboxProperty[]) { { SANDBOX_SERVICE_INTERFACE, "MainPID", &pid }, {} }) < 0 ||
+            sandbox_manager_get_one(run->manager, run->plan.twin, SANDBOX_SERVICE_INTERFACE, "MainPID",
+                                    &pid) < 0 ||
             pid == 0 || pid != run->twin.main_pid ||
             sd_event_add_io(run->event, &run->exit_source, fd, EPOLLIN, on_command_exit, run) < 0)
                 return 0;
@@ -254,8 +259,10 @@ static int on_idle(sd_event_source *source, uint64_t usec, void *userdata) {
 /* The manager sends each connection a copy of every signal about every unit. A shell may be open for days,
  * so it lets go of its connection, and waits for the process instead. */
 static void plan_to_doze(SandboxRun *run) {
-        if (!run->idle_timer && !run->tracer && !run->plan.stands_in && run->request.commands == SANDBOX_RUN_GIVEN && sandbox_twin_is_up(&run->twin))
-                (void) sd_event_add_time_relative(run->event, &run->idle_timer, CLOCK_MONOTONIC, IDLE_USEC, IDLE_USEC, on_idle, run);
+        if (!run->idle_timer && !run->tracer && !run->plan.stands_in &&
+            run->request.commands == SANDBOX_RUN_GIVEN && sandbox_twin_is_up(&run->twin))
+                (void) sd_event_add_time_relative(run->event, &run->idle_timer, CLOCK_MONOTONIC, IDLE_USEC,
+                                                  IDLE_USEC, on_idle, run);
 }
 
 static int listen_to_manager(SandboxRun *run) {

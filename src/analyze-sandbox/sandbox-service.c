@@ -27,23 +27,34 @@ static int service_name(const char *given, bool from_files, char **ret) {
 
         r = unit_name_mangle_with_suffix(given, "as service", /* flags= */ 0, ".service", &name);
         if (r < 0 || !unit_name_is_valid(name, UNIT_NAME_ANY))
-                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "'%s' is not a valid unit name.", SANDBOX_SAFE(given));
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "'%s' is not a valid unit name.",
+                                       SANDBOX_SAFE(given));
 
         if (!endswith(name, ".service"))
-                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "%s is not a service. Only services have a sandbox to enter.", name);
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                       "%s is not a service. Only services have a sandbox to enter.", name);
 
         if (unit_name_is_valid(name, UNIT_NAME_TEMPLATE))
-                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "%s is a template. Name an instance, as in %s%.*sINSTANCE.service.",
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                       "%s is a template. Name an instance, as in %s%.*sINSTANCE.service.",
                                        name, from_files ? "--name=" : "", (int) strcspn(name, "@") + 1, name);
 
         *ret = TAKE_PTR(name);
         return 0;
 }
 
-static int read_files(SandboxManager *m, SandboxUnit *u, const char *fragment, SandboxFileKind kind, char * const *others, SandboxFileKind other_kind) {
+static int read_files(
+                SandboxManager *m,
+                SandboxUnit *u,
+                const char *fragment,
+                SandboxFileKind kind,
+                char * const *others,
+                SandboxFileKind other_kind) {
+
         int r;
 
-        u->specifiers = (SandboxSpecifiers) { .unit = u->id, .fragment = fragment, .scope = m->scope, .version = m->version };
+        u->specifiers = (SandboxSpecifiers) { .unit = u->id, .fragment = fragment, .scope = m->scope,
+                                              .version = m->version };
 
         r = sandbox_unit_read(u, fragment, kind);
         u->specifiers.fragment = u->files ? u->files[0] : NULL;
@@ -104,7 +115,8 @@ static bool fragment_has_name(const char *fragment, const char *name) {
         return STR_IN_SET(last_path_component(fragment), name, template ?: name);
 }
 
-/* Returns > 0 if it has stored the first file of that name. A symlink may be an alias, which takes the manager. */
+/* Returns > 0 if it has stored the first file of that name. A symlink may be an alias, which takes the
+ * manager. */
 static int find_fragment(const SandboxManager *m, const char *name, bool follow, char **fragment) {
         STRV_FOREACH(directory, m->unit_path) {
                 struct stat st;
@@ -128,7 +140,7 @@ static int find_fragment(const SandboxManager *m, const char *name, bool follow,
 static int resolve_alias(SandboxManager *m, SandboxService *s) {
         _cleanup_free_ char *id = NULL;
 
-        int r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "Id", &id }, {} });
+        int r = sandbox_manager_get_one(m, s->unit.id, SANDBOX_UNIT_INTERFACE, "Id", &id);
         if (r < 0)
                 return r;
 

@@ -25,10 +25,12 @@ static SandboxRequest make_request(const SandboxOptions *o) {
 
         /* A daemon has no terminal, and on one it would get the Ctrl-C that is meant to stop it cleanly. */
         bool terminal = HAS(o, PTY) || (!HAS(o, PIPE) && !HAS(o, PRINT) && !own && !diagnosing &&
-                                        isatty_safe(STDIN_FILENO) && isatty_safe(STDOUT_FILENO) && isatty_safe(STDERR_FILENO));
+                                        isatty_safe(STDIN_FILENO) && isatty_safe(STDOUT_FILENO) &&
+                                        isatty_safe(STDERR_FILENO));
 
         return (SandboxRequest) {
-                .commands = own ? SANDBOX_RUN_OWN : HAS(o, EXEC_START_PRE) ? SANDBOX_RUN_PREPARED : SANDBOX_RUN_GIVEN,
+                .commands = own ? SANDBOX_RUN_OWN : HAS(o, EXEC_START_PRE) ? SANDBOX_RUN_PREPARED :
+                        SANDBOX_RUN_GIVEN,
                 .command = o->command,
                 .shell = o->shell,
                 .environment = o->environment,
@@ -41,7 +43,12 @@ static SandboxRequest make_request(const SandboxOptions *o) {
         };
 }
 
-static int print_plan(SandboxManager *m, const SandboxService *s, const SandboxOptions *o, const SandboxRequest *request) {
+static int print_plan(
+                SandboxManager *m,
+                const SandboxService *s,
+                const SandboxOptions *o,
+                const SandboxRequest *request) {
+
         _cleanup_(sandbox_survey_done) SandboxSurvey survey = {};
         _cleanup_(sandbox_plan_done) SandboxPlan plan = {};
         int r;
@@ -83,7 +90,8 @@ static int explain(SandboxManager *m, SandboxService *s, const SandboxOptions *o
         if (r == 0 && inspection.run.outcome.end == SANDBOX_SETUP_FAILED)
                 return explain_setup_failure(&inspection.run, o);
         if (r == 0)
-                return log_error_errno(SYNTHETIC_ERRNO(ECANCELED), "The sandbox ended before we could look into it.");
+                return log_error_errno(SYNTHETIC_ERRNO(ECANCELED),
+                                       "The sandbox ended before we could look into it.");
 
         r = sandbox_scene_init(&scene, &s->unit, &inspection.view);
         if (r < 0)
@@ -136,7 +144,13 @@ static int report_end(SandboxRun *run, const SandboxOptions *o) {
         return outcome->exit_status;
 }
 
-static int enter(SandboxManager *m, SandboxService *s, const SandboxOptions *o, const SandboxRequest *request, bool summarize) {
+static int enter(
+                SandboxManager *m,
+                SandboxService *s,
+                const SandboxOptions *o,
+                const SandboxRequest *request,
+                bool summarize) {
+
         _cleanup_(sandbox_debugger_done) SandboxDebugger debugger = {};
         bool debugging = HAS(o, STRACE) || HAS(o, GDB);
         int r;

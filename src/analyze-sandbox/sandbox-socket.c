@@ -23,7 +23,7 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
 
         r = sandbox_unit_items(&s->unit, "Sockets", &named);
         if (r >= 0)
-                r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "TriggeredBy", &triggers }, {} });
+                r = sandbox_manager_get_one(m, s->unit.id, SANDBOX_UNIT_INTERFACE, "TriggeredBy", &triggers);
         if (r < 0)
                 return r;
 
@@ -36,7 +36,8 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
         /* A socket unit that is not loaded triggers nothing yet, but by default it is this one. */
         r = strv_extend_strv(&candidates, triggers, /* filter_duplicates= */ true);
         if (r >= 0)
-                r = strv_extendf(&candidates, "%.*s.socket", (int) (strlen(s->unit.id) - STRLEN(".service")), s->unit.id);
+                r = strv_extendf(&candidates, "%.*s.socket", (int) (strlen(s->unit.id) - STRLEN(".service")),
+                                 s->unit.id);
         if (r < 0)
                 return r;
 
@@ -45,7 +46,8 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
                 _cleanup_free_ char *state = NULL;
                 bool accept = false;
 
-                if (!endswith(*unit, ".socket") || !unit_name_is_valid(*unit, UNIT_NAME_PLAIN|UNIT_NAME_INSTANCE) || strv_contains(found, *unit))
+                if (!endswith(*unit, ".socket") || !unit_name_is_valid(*unit,
+                                UNIT_NAME_PLAIN|UNIT_NAME_INSTANCE) || strv_contains(found, *unit))
                         continue;
 
                 r = sandbox_manager_get(m, *unit, (const SandboxProperty[]) {
@@ -54,7 +56,8 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
                                 { "org.freedesktop.systemd1.Socket", "Accept",    &accept    },
                                 {},
                         });
-                if (r >= 0 && streq(state, "loaded") && !accept && (strv_contains(triggers, *unit) || strv_contains(triggered, s->unit.id)))
+                if (r >= 0 && streq(state, "loaded") && !accept &&
+                    (strv_contains(triggers, *unit) || strv_contains(triggered, s->unit.id)))
                         r = strv_extend(&found, *unit);
                 if (r < 0)
                         return r;
@@ -82,7 +85,8 @@ void sandbox_plan_sockets(SandboxPlan *p) {
                 _cleanup_free_ char *escaped = NULL;
 
                 if (sandbox_plan_check(p, sandbox_escape_value(*unit, SANDBOX_SYNTAX_WORDS, &escaped)))
-                        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "the service's listening sockets", "Sockets", "%s", escaped);
+                        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "the service's listening sockets", "Sockets",
+                                         "%s", escaped);
 
                 sandbox_plan_claim(p, SANDBOX_CLAIM_SOCKET, /* root= */ NULL, *unit);
         }

@@ -77,7 +77,8 @@ static int expand_name(const SandboxSpecifiers *s, char specifier, char **ret) {
         case 'P':
         case 'I':
         case 'J':
-                r = unit_name_unescape(specifier == 'P' ? prefix : specifier == 'I' ? strempty(instance) : last, ret);
+                r = unit_name_unescape(specifier == 'P' ? prefix : specifier == 'I' ? strempty(instance) :
+                                       last, ret);
                 return r < 0 ? r : 1;
 
         case 'f':
@@ -138,7 +139,8 @@ int sandbox_specifiers_pin(const SandboxSpecifiers *s, const char *value, Sandbo
                 return take(strdup(value), ret);
 
         if (IN_SET(syntax, SANDBOX_SYNTAX_CREDENTIAL_PATH, SANDBOX_SYNTAX_CREDENTIAL_DATA)) {
-                after_colon = syntax == SANDBOX_SYNTAX_CREDENTIAL_PATH ? SANDBOX_SYNTAX_WHOLE : SANDBOX_SYNTAX_PLAIN;
+                after_colon = syntax == SANDBOX_SYNTAX_CREDENTIAL_PATH ? SANDBOX_SYNTAX_WHOLE :
+                        SANDBOX_SYNTAX_PLAIN;
                 syntax = SANDBOX_SYNTAX_FIELDS;
         }
 

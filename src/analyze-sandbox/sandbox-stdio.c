@@ -19,7 +19,8 @@
 #define DRAIN_TIMEOUT_USEC (1 * USEC_PER_SEC)
 
 static void stdio_init(SandboxStdio *s) {
-        *s = (SandboxStdio) { .initialized = true, .fds = { -EBADF, -EBADF, -EBADF }, .master_fd = -EBADF, .typist = PIDREF_NULL };
+        *s = (SandboxStdio) { .initialized = true, .fds = { -EBADF, -EBADF, -EBADF }, .master_fd = -EBADF,
+                              .typist = PIDREF_NULL };
 
         FOREACH_ELEMENT(relay, s->relays)
                 relay->pipe_fd = -EBADF;
@@ -51,7 +52,8 @@ static int on_output(sd_event_source *source, int fd, uint32_t revents, void *us
 static int on_input_writable(sd_event_source *source, int fd, uint32_t revents, void *userdata) {
         SandboxStdio *s = ASSERT_PTR(userdata);
 
-        return revents & EPOLLERR ? 0 : sd_event_source_set_enabled(s->relays[STDIN_FILENO].source, SD_EVENT_ONESHOT);
+        return revents & EPOLLERR ? 0 :
+                sd_event_source_set_enabled(s->relays[STDIN_FILENO].source, SD_EVENT_ONESHOT);
 }
 
 static int on_input(sd_event_source *source, int fd, uint32_t revents, void *userdata) {
@@ -124,7 +126,8 @@ int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[sta
                 bool relay = (always_relay && i != STDIN_FILENO) || (fds[i] >= 0 && isatty_safe(fds[i]));
 
                 if (!relay)
-                        r = s->fds[i] = RET_NERRNO(fds[i] < 0 ? open("/dev/null", O_RDWR|O_CLOEXEC|O_NOCTTY) : fcntl(fds[i], F_DUPFD_CLOEXEC, 3));
+                        r = s->fds[i] = RET_NERRNO(fds[i] < 0 ? open("/dev/null",
+                                        O_RDWR|O_CLOEXEC|O_NOCTTY) : fcntl(fds[i], F_DUPFD_CLOEXEC, 3));
                 else if (i == STDERR_FILENO && is_same_file(fds[STDOUT_FILENO], fds[i]))
                         /* One pipe keeps the two in order. */
                         r = s->fds[i] = RET_NERRNO(fcntl(s->fds[STDOUT_FILENO], F_DUPFD_CLOEXEC, 3));
@@ -153,7 +156,8 @@ int sandbox_stdio_open_pty(SandboxStdio *s) {
                 (void) ioctl(s->master_fd, TIOCSWINSZ, &size);
 
         FOREACH_ELEMENT(fd, s->fds) {
-                *fd = fd == s->fds ? pty_open_peer(s->master_fd, O_RDWR|O_NOCTTY|O_CLOEXEC) : RET_NERRNO(fcntl(s->fds[0], F_DUPFD_CLOEXEC, 3));
+                *fd = fd == s->fds ? pty_open_peer(s->master_fd, O_RDWR|O_NOCTTY|O_CLOEXEC) :
+                        RET_NERRNO(fcntl(s->fds[0], F_DUPFD_CLOEXEC, 3));
                 if (*fd < 0)
                         return log_error_errno(*fd, "Failed to open the pseudo terminal: %m");
         }
@@ -164,7 +168,8 @@ int sandbox_stdio_open_pty(SandboxStdio *s) {
 static bool type(int master_fd, const char *keys, size_t n) {
         for (ssize_t k; n > 0; keys += k, n -= k) {
                 k = write(master_fd, keys, n);
-                if (k < 0 && (errno != EAGAIN || poll(&(struct pollfd) { .fd = master_fd, .events = POLLOUT }, 1, -1) < 0))
+                if (k < 0 && (errno != EAGAIN ||
+                              poll(&(struct pollfd) { .fd = master_fd, .events = POLLOUT }, 1, -1) < 0))
                         return false;
 
                 k = MAX(k, (ssize_t) 0);
@@ -178,7 +183,9 @@ static int start_typist(SandboxStdio *s) {
         char buffer[PIPE_BUF], last = '\n';
         ssize_t n;
 
-        int r = pidref_safe_fork_full("(typist)", /* stdio_fds= */ NULL, &s->master_fd, 1, FORK_CLOSE_ALL_FDS|FORK_DEATHSIG_SIGTERM|FORK_RESET_SIGNALS, &s->typist);
+        int r = pidref_safe_fork_full("(typist)", /* stdio_fds= */ NULL, &s->master_fd, 1,
+                                      FORK_CLOSE_ALL_FDS|FORK_DEATHSIG_SIGTERM|FORK_RESET_SIGNALS,
+                                      &s->typist);
         if (r != 0)
                 return r;
 
@@ -210,7 +217,8 @@ int sandbox_stdio_start(SandboxStdio *s, sd_event *event) {
 
         bool has_keyboard = isatty_safe(STDIN_FILENO);
 
-        r = pty_forward_new(event, s->master_fd, PTY_FORWARD_DUMB_TERMINAL | (has_keyboard ? 0 : PTY_FORWARD_READ_ONLY), &s->forward);
+        r = pty_forward_new(event, s->master_fd, PTY_FORWARD_DUMB_TERMINAL | (has_keyboard ? 0 :
+                        PTY_FORWARD_READ_ONLY), &s->forward);
         if (r >= 0 && !has_keyboard)
                 r = start_typist(s);
         if (r < 0)

@@ -51,14 +51,16 @@ static bool image_may_be_written(const char *path) {
         FOREACH_ELEMENT(format, read_only_formats) {
                 char magic[4];
 
-                if (pread(fd, magic, sizeof(magic), format->offset) == sizeof(magic) && memcmp(magic, format->magic, sizeof(magic)) == 0)
+                if (pread(fd, magic, sizeof(magic), format->offset) == sizeof(magic) &&
+                    memcmp(magic, format->magic, sizeof(magic)) == 0)
                         return false;
         }
 
         return true;
 }
 
-/* Takes "OPTIONS" or "PARTITION:OPTIONS:...". Every partition that is named must be read-only, root among them. */
+/* Takes "OPTIONS" or "PARTITION:OPTIONS:...". Every partition that is named must be read-only, root among
+ * them. */
 static bool options_say_read_only(char * const *fields) {
         size_t n = strv_length(fields);
         bool has_root = n == 1;
@@ -86,7 +88,8 @@ static int root_image_is_read_only(const SandboxUnit *u) {
 
         FOREACH_ARRAY(i, items.items, items.n)
                 if (r >= 0)
-                        r = strv_extend_many(&fields, i->fields[1] ? i->fields[0] : "root", i->fields[1] ?: i->fields[0]);
+                        r = strv_extend_many(&fields, i->fields[1] ? i->fields[0] : "root",
+                                             i->fields[1] ?: i->fields[0]);
 
         return r < 0 ? r : options_say_read_only(fields);
 }
@@ -116,7 +119,8 @@ static int find_writable_image(const SandboxUnit *u, const SandboxLine **ret) {
         FOREACH_ARRAY(i, items.items, items.n) {
                 size_t n = strv_length(i->fields);
 
-                if (i->unresolved || (image_may_be_written(i->fields[0]) && !(n > 2 && options_say_read_only(i->fields + 2))))
+                if (i->unresolved || (image_may_be_written(i->fields[0]) &&
+                                      !(n > 2 && options_say_read_only(i->fields + 2))))
                         *ret = i->line;
         }
 
@@ -130,7 +134,8 @@ static SandboxUserNamespaces probe_user_namespaces(const SandboxUnit *u) {
         bool needed = sandbox_unit_switch(u, "PrivateUsers");
 
         SANDBOX_FOREACH_RESTRICTION(i)
-                needed = needed || (FLAGS_SET(i->flags, SANDBOX_RESTRICTION_NAMESPACE) && sandbox_restriction_line(u, i));
+                needed = needed || (FLAGS_SET(i->flags, SANDBOX_RESTRICTION_NAMESPACE) &&
+                                    sandbox_restriction_line(u, i));
         if (!needed)
                 return SANDBOX_USER_NAMESPACES_NOT_NEEDED;
 
@@ -150,7 +155,8 @@ static bool directory_has_owner(const char *path, uid_t uid, gid_t gid) {
         FOREACH_DIRENT_ALL(de, d, break) {
                 struct stat st;
 
-                if (fstatat(dirfd(d), de->d_name, &st, AT_SYMLINK_NOFOLLOW) >= 0 && (st.st_uid == uid || st.st_gid == gid))
+                if (fstatat(dirfd(d), de->d_name, &st, AT_SYMLINK_NOFOLLOW) >= 0 &&
+                    (st.st_uid == uid || st.st_gid == gid))
                         return true;
         }
 
@@ -195,7 +201,8 @@ static SandboxIpcRisk assess_ipc(const SandboxService *s, const SandboxIdentity 
         return directory_has_owner("/dev/shm", uid, gid) || directory_has_owner("/dev/mqueue", uid, gid) ||
                 table_has_owner("/proc/sysvipc/shm", 7, uid, gid) ||
                 table_has_owner("/proc/sysvipc/sem", 4, uid, gid) ||
-                table_has_owner("/proc/sysvipc/msg", 7, uid, gid) ? SANDBOX_IPC_WOULD_BE_LOST : SANDBOX_IPC_AT_RISK;
+                table_has_owner("/proc/sysvipc/msg", 7, uid, gid) ? SANDBOX_IPC_WOULD_BE_LOST :
+                SANDBOX_IPC_AT_RISK;
 }
 
 static bool slice_limits_units(SandboxManager *m, const SandboxUnit *u) {
@@ -208,7 +215,7 @@ static bool slice_limits_units(SandboxManager *m, const SandboxUnit *u) {
         if (sandbox_unit_last(u, "Slice"))
                 (void) sandbox_unit_string(u, "Slice", &slice);
         else if (strchr(u->id, '@'))
-                (void) sandbox_manager_get(m, u->id, (const SandboxProperty[]) { { SANDBOX_SERVICE_INTERFACE, "Slice", &slice }, {} });
+                (void) sandbox_manager_get_one(m, u->id, SANDBOX_SERVICE_INTERFACE, "Slice", &slice);
 
         if (!isempty(slice))
                 (void) sandbox_manager_get(m, slice, (const SandboxProperty[]) {
@@ -220,7 +227,12 @@ static bool slice_limits_units(SandboxManager *m, const SandboxUnit *u) {
         return MIN(soft, hard) != UINT32_MAX;
 }
 
-int sandbox_survey_take(SandboxSurvey *survey, SandboxManager *m, const SandboxService *s, const SandboxRequest *request) {
+int sandbox_survey_take(
+                SandboxSurvey *survey,
+                SandboxManager *m,
+                const SandboxService *s,
+                const SandboxRequest *request) {
+
         int r;
 
         assert(survey);

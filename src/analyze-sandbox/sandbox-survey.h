@@ -41,4 +41,8 @@ struct SandboxSurvey {
 void sandbox_survey_done(SandboxSurvey *survey);
 
 /* Logs its failures. */
-int sandbox_survey_take(SandboxSurvey *survey, SandboxManager *m, const SandboxService *s, const SandboxRequest *request);
+int sandbox_survey_take(
+                SandboxSurvey *survey,
+                SandboxManager *m,
+                const SandboxService *s,
+                const SandboxRequest *request);

@@ -67,7 +67,8 @@ bool sandbox_key_is_valid(const char *key) {
 }
 
 bool sandbox_syntax_has_quotes(SandboxSyntax syntax) {
-        return IN_SET(syntax, SANDBOX_SYNTAX_WORDS, SANDBOX_SYNTAX_C_WORDS, SANDBOX_SYNTAX_TUPLES, SANDBOX_SYNTAX_NESTED);
+        return IN_SET(syntax, SANDBOX_SYNTAX_WORDS, SANDBOX_SYNTAX_C_WORDS, SANDBOX_SYNTAX_TUPLES,
+                      SANDBOX_SYNTAX_NESTED);
 }
 
 static void put_escaped(FILE *f, char c, SandboxSyntax syntax) {
@@ -75,7 +76,8 @@ static void put_escaped(FILE *f, char c, SandboxSyntax syntax) {
 
         if (c == '%')
                 fputs("%%", f);
-        else if (syntax == SANDBOX_SYNTAX_C_WORDS && ((unsigned char) c <= ' ' || (unsigned char) c >= 0x7f || strchr("\\\"';", c)))
+        else if (syntax == SANDBOX_SYNTAX_C_WORDS &&
+                 ((unsigned char) c <= ' ' || (unsigned char) c >= 0x7f || strchr("\\\"';", c)))
                 fprintf(f, "\\x%02x", (unsigned char) c);
         else if ((c == '\\' && syntax != SANDBOX_SYNTAX_WHOLE) || (c == ':' && splits_at_colon))
                 fprintf(f, "%s%c", syntax == SANDBOX_SYNTAX_NESTED ? "\\\\\\" : "\\", c);

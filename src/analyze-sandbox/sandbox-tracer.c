@@ -52,10 +52,12 @@ struct SandboxTracer {
 const char* sandbox_tracer_obstacle(void) {
         _cleanup_free_ char *scope = NULL;
 
-        if (read_full_file("/proc/sys/kernel/yama/ptrace_scope", &scope, /* ret_size= */ NULL) < 0 || scope[0] == '0')
+        if (read_full_file("/proc/sys/kernel/yama/ptrace_scope", &scope, /* ret_size= */ NULL) < 0 ||
+            scope[0] == '0')
                 return NULL;
 
-        return scope[0] == '3' || geteuid() != 0 ? "kernel.yama.ptrace_scope forbids attaching to a process" : NULL;
+        return scope[0] == '3' || geteuid() != 0 ?
+                "kernel.yama.ptrace_scope forbids attaching to a process" : NULL;
 }
 
 static Task* find_task(SandboxTracer *t, pid_t tid) {
@@ -113,7 +115,8 @@ static int handle_call(SandboxTracer *t, Task *task) {
         SandboxCall *call = &task->public.call;
 
         if (trace(PTRACE_GET_SYSCALL_INFO, task->public.tid, sizeof(info), (uintptr_t) &info) < 0)
-                return errno == ESRCH ? 0 : log_error_errno(errno, "Failed to read a system call, which takes Linux 5.3: %m");
+                return errno == ESRCH ? 0 :
+                        log_error_errno(errno, "Failed to read a system call, which takes Linux 5.3: %m");
 
         bool was_in_call = task->in_call;
 
@@ -318,9 +321,11 @@ static int attach(SandboxTracer *t) {
         if (r < 0)
                 return log_error_errno(r, "Failed to get the process of %s: %m", t->twin->plan->twin);
 
-        SandboxTask command = { .tid = (pid_t) (control_pid ?: main_pid), .is_command = true, .is_main = streq(state, "start") };
+        SandboxTask command = { .tid = (pid_t) (control_pid ?: main_pid), .is_command = true,
+                                .is_main = streq(state, "start") };
 
-        r = command.tid == 0 || find_task(t, command.tid) ? SANDBOX_TRACE_LEAVE : t->handler(&command, SANDBOX_TRACE_GATE, t->userdata);
+        r = command.tid == 0 || find_task(t, command.tid) ? SANDBOX_TRACE_LEAVE :
+                t->handler(&command, SANDBOX_TRACE_GATE, t->userdata);
         if (r < 0)
                 return r;
 
@@ -368,7 +373,13 @@ static int listen_at_gate(SandboxTracer *t) {
         return t->gate_fd < 0 || bind(t->gate_fd, &address.sa, size) < 0 || listen(t->gate_fd, 1) < 0 ? -errno : 0;
 }
 
-int sandbox_tracer_new(SandboxTwin *twin, sd_event *event, SandboxTraceHandler handler, void *userdata, SandboxTracer **ret) {
+int sandbox_tracer_new(
+                SandboxTwin *twin,
+                sd_event *event,
+                SandboxTraceHandler handler,
+                void *userdata,
+                SandboxTracer **ret) {
+
         int r;
 
         assert(twin);

@@ -51,7 +51,12 @@ typedef int (*SandboxTraceHandler)(SandboxTask *task, SandboxTraceEvent event, v
 const char* sandbox_tracer_obstacle(void);
 
 /* Logs its failures. */
-int sandbox_tracer_new(SandboxTwin *twin, sd_event *event, SandboxTraceHandler handler, void *userdata, SandboxTracer **ret);
+int sandbox_tracer_new(
+                SandboxTwin *twin,
+                sd_event *event,
+                SandboxTraceHandler handler,
+                void *userdata,
+                SandboxTracer **ret);
 
 /* Kills what it still follows. */
 SandboxTracer* sandbox_tracer_free(SandboxTracer *t);

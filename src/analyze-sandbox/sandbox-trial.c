@@ -87,7 +87,8 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                 .request = t->request,
                 .fds = {
                         once && t->request.commands != SANDBOX_RUN_OWN ? STDIN_FILENO : -EBADF,
-                        !first ? -EBADF : sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO : STDOUT_FILENO,
+                        !first ? -EBADF : sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO :
+                        STDOUT_FILENO,
                         !first ? -EBADF : STDERR_FILENO,
                 },
                 .relay_output = d,

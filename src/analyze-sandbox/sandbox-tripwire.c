@@ -48,7 +48,8 @@ static int watch_directory_of(SandboxTripwire *t, const char *root, const char *
         if (fd < 0)
                 return 0;
 
-        return fcntl(fd, F_SETOWN, t->pid) < 0 || fcntl(fd, F_SETSIG, SIGSTOP) < 0 || fcntl(fd, F_NOTIFY, DN_ACCESS|DN_MULTISHOT) < 0 ? -errno : 0;
+        return fcntl(fd, F_SETOWN, t->pid) < 0 || fcntl(fd, F_SETSIG, SIGSTOP) < 0 ||
+                fcntl(fd, F_NOTIFY, DN_ACCESS|DN_MULTISHOT) < 0 ? -errno : 0;
 }
 
 int sandbox_tripwire_set(SandboxTripwire *t, const SandboxPlan *p, pid_t pid) {
@@ -64,7 +65,8 @@ int sandbox_tripwire_set(SandboxTripwire *t, const SandboxPlan *p, pid_t pid) {
         FOREACH_ARRAY(e, p->entries, p->n_entries) {
                 _cleanup_free_ char *program = NULL;
 
-                if (r >= 0 && e->line && e->fate == SANDBOX_CARRIED && IN_SET(e->place, SANDBOX_IN_PREPARATION, SANDBOX_IN_COMMAND))
+                if (r >= 0 && e->line && e->fate == SANDBOX_CARRIED &&
+                    IN_SET(e->place, SANDBOX_IN_PREPARATION, SANDBOX_IN_COMMAND))
                         r = sandbox_line_program(&p->service->unit, e->line, &program);
                 if (r >= 0)
                         r = watch_directory_of(t, p->survey->root, program);
@@ -76,7 +78,8 @@ int sandbox_tripwire_set(SandboxTripwire *t, const SandboxPlan *p, pid_t pid) {
 static bool asked_to_end(void) {
         sigset_t pending;
 
-        return sigpending(&pending) >= 0 && (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP));
+        return sigpending(&pending) >= 0 && (sigismember(&pending, SIGINT) || sigismember(&pending,
+                        SIGTERM) || sigismember(&pending, SIGHUP));
 }
 
 int sandbox_tripwire_wait(SandboxTripwire *t) {

@@ -44,12 +44,14 @@ static int on_signal(sd_bus_message *message, void *userdata, sd_bus_error *erro
         const char *member = sd_bus_message_get_member(message), *unit, *result;
         int r = 0;
 
-        if (streq(member, "PropertiesChanged") && streq(sd_bus_message_get_path(message), t->object_path) && !t->gone) {
+        if (streq(member, "PropertiesChanged") && streq(sd_bus_message_get_path(message), t->object_path) &&
+            !t->gone) {
                 r = sandbox_read_changed_properties(message, TWIN_PROPERTIES(t));
                 t->has_started = t->has_started || (t->sub_state && !streq(t->sub_state, "dead"));
 
         } else if (streq(member, "JobRemoved") && !t->job_result &&
-                   sd_bus_message_read(message, "uoss", NULL, NULL, &unit, &result) > 0 && streq(unit, t->plan->twin))
+                   sd_bus_message_read(message, "uoss", NULL, NULL, &unit, &result) > 0 &&
+                   streq(unit, t->plan->twin))
                 r = strdup_to(&t->job_result, result);
 
         if (r < 0) {
@@ -97,11 +99,12 @@ int sandbox_twin_prepare(SandboxTwin *t, SandboxManager *m, const SandboxPlan *p
 static void start_requirements(SandboxTwin *t) {
         _cleanup_strv_free_ char **required = NULL;
 
-        (void) sandbox_manager_get(t->manager, t->plan->service->unit.id,
-                                   (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "Requires", &required }, {} });
+        (void) sandbox_manager_get_one(t->manager, t->plan->service->unit.id, SANDBOX_UNIT_INTERFACE,
+                                       "Requires", &required);
 
         STRV_FOREACH(unit, required)
-                if ((endswith(*unit, ".mount") || endswith(*unit, ".slice")) && sandbox_manager_unit_is_busy(t->manager, *unit) == 0 &&
+                if ((endswith(*unit, ".mount") || endswith(*unit, ".slice")) &&
+                    sandbox_manager_unit_is_busy(t->manager, *unit) == 0 &&
                     sandbox_manager_run_job(t->manager, "StartUnit", *unit, /* error= */ NULL) < 0)
                         log_warning("Failed to start %s, which the service requires, ignoring.", *unit);
 }
@@ -126,10 +129,13 @@ int sandbox_twin_start(SandboxTwin *t, const int stdio_fds[static 3], bool may_r
                 return -ENOEXEC;
         if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.TransactionIsDestructive") && may_retry)
                 return -EAGAIN;
-        if (r == -ENOENT && statvfs(t->manager->runtime_directory, &vfs) >= 0 && (vfs.f_bavail < 4 || (vfs.f_files > 0 && vfs.f_favail < 4)))
-                return log_error_errno(ENOSPC, "The manager failed to create a unit in %s/: %m", t->manager->runtime_directory);
+        if (r == -ENOENT && statvfs(t->manager->runtime_directory, &vfs) >= 0 &&
+            (vfs.f_bavail < 4 || (vfs.f_files > 0 && vfs.f_favail < 4)))
+                return log_error_errno(ENOSPC, "The manager failed to create a unit in %s/: %m",
+                                       t->manager->runtime_directory);
         if (r < 0)
-                return log_error_errno(SYNTHETIC_ERRNO(EIO), "Failed to start the sandbox: %s", bus_error_message(&error, r));
+                return log_error_errno(SYNTHETIC_ERRNO(EIO), "Failed to start the sandbox: %s",
+                                       bus_error_message(&error, r));
 
         return 0;
 }
@@ -147,12 +153,14 @@ int sandbox_twin_sync(SandboxTwin *t) {
         while (t->connection != t->manager->n_connections) {
                 t->connection = t->manager->n_connections;
 
-                r = sandbox_manager_call(t->manager, "GetUnit", /* error= */ NULL, /* ret_reply= */ NULL, "s", t->plan->twin);
+                r = sandbox_manager_call(t->manager, "GetUnit", /* error= */ NULL, /* ret_reply= */ NULL,
+                                         "s", t->plan->twin);
                 t->gone = r == -ENOENT;
                 if (t->gone)
                         return 0;
                 if (r >= 0)
-                        r = sandbox_manager_get(t->manager, t->plan->twin, (const SandboxProperty[]) { { SANDBOX_UNIT_INTERFACE, "Job", &job }, {} });
+                        r = sandbox_manager_get_one(t->manager, t->plan->twin, SANDBOX_UNIT_INTERFACE, "Job",
+                                                    &job);
                 if (r >= 0)
                         r = sandbox_manager_get(t->manager, t->plan->twin, TWIN_PROPERTIES(t));
                 if (r >= 0 && job == 0 && !t->job_result)
@@ -171,17 +179,20 @@ bool sandbox_twin_is_up(const SandboxTwin *t) {
 }
 
 bool sandbox_twin_has_ended(const SandboxTwin *t) {
-        return t->gone || (t->job_result && (!t->sub_state || STR_IN_SET(t->sub_state, "exited", "failed", "dead")));
+        return t->gone ||
+                (t->job_result && (!t->sub_state || STR_IN_SET(t->sub_state, "exited", "failed", "dead")));
 }
 
 int sandbox_twin_stop(SandboxTwin *t) {
-        int r = sandbox_manager_call(t->manager, "StopUnit", /* error= */ NULL, /* ret_reply= */ NULL, "ss", t->plan->twin, "replace");
+        int r = sandbox_manager_call(t->manager, "StopUnit", /* error= */ NULL, /* ret_reply= */ NULL, "ss",
+                                     t->plan->twin, "replace");
 
         return r == -ENOENT ? 0 : r;
 }
 
 int sandbox_twin_kill(SandboxTwin *t, int signal) {
-        return sandbox_manager_call(t->manager, "KillUnit", /* error= */ NULL, /* ret_reply= */ NULL, "ssi", t->plan->twin, "all", signal);
+        return sandbox_manager_call(t->manager, "KillUnit", /* error= */ NULL, /* ret_reply= */ NULL, "ssi",
+                                    t->plan->twin, "all", signal);
 }
 
 int sandbox_twin_find_failed_command(SandboxTwin *t, char **ret_program) {
@@ -195,12 +206,14 @@ int sandbox_twin_find_failed_command(SandboxTwin *t, char **ret_program) {
 
                 r = sandbox_manager_connect(t->manager);
                 if (r >= 0)
-                        r = sd_bus_get_property(t->manager->bus, bus_systemd_mgr->destination, t->object_path, SANDBOX_SERVICE_INTERFACE,
+                        r = sd_bus_get_property(t->manager->bus, bus_systemd_mgr->destination,
+                                                t->object_path, SANDBOX_SERVICE_INTERFACE,
                                                 property, /* reterr_error= */ NULL, &reply, "a(sasbttttuii)");
                 if (r >= 0)
                         r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_ARRAY, "(sasbttttuii)");
 
-                while (r >= 0 && (r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_STRUCT, "sasbttttuii")) > 0) {
+                while (r >= 0 &&
+                       (r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_STRUCT, "sasbttttuii")) > 0) {
                         int32_t code = 0, status = 0;
                         const char *program;
                         int may_fail = true;
@@ -209,7 +222,8 @@ int sandbox_twin_find_failed_command(SandboxTwin *t, char **ret_program) {
                         if (r >= 0)
                                 r = sd_bus_message_skip(reply, "as");
                         if (r >= 0)
-                                r = sd_bus_message_read(reply, "bttttuii", &may_fail, NULL, NULL, NULL, NULL, NULL, &code, &status);
+                                r = sd_bus_message_read(reply, "bttttuii", &may_fail, NULL, NULL, NULL, NULL,
+                                                        NULL, &code, &status);
                         if (r >= 0)
                                 r = sd_bus_message_exit_container(reply);
 

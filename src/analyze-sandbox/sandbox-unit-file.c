@@ -150,13 +150,15 @@ static int add_assignment(Reader *reader, unsigned end, const char *section, con
                         return 0;
 
                 return add_ignored(reader, l.begin, key, value,
-                                   streq(home, "Unit") ? "It is not in the [Unit] section." : "It is not in the [Service] section.");
+                                   streq(home, "Unit") ? "It is not in the [Unit] section." :
+                                   "It is not in the [Service] section.");
         }
 
         if (!sandbox_key_is_valid(key))
                 return add_ignored(reader, l.begin, "", "", "It does not begin with the name of a setting.");
 
-        return sandbox_unit_add_line(reader->unit, SANDBOX_FROM_FILE, reader->path, l.begin, key, value, /* ret= */ NULL);
+        return sandbox_unit_add_line(reader->unit, SANDBOX_FROM_FILE, reader->path, l.begin, key, value,
+                                     /* ret= */ NULL);
 }
 
 static int parse_assignment(CONFIG_PARSER_ARGUMENTS) {
@@ -225,7 +227,8 @@ static bool has_section_header(const char *text, size_t size) {
                 if (line_start && text[i] == '[')
                         return true;
 
-                line_start = strchr(NEWLINE, text[i]) || (line_start && strchr(WHITESPACE BYTE_ORDER_MARK, text[i]));
+                line_start = strchr(NEWLINE, text[i]) ||
+                        (line_start && strchr(WHITESPACE BYTE_ORDER_MARK, text[i]));
         }
 
         return false;
@@ -242,7 +245,8 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
         for (size_t i = 0; i < size; i++)
                 n_line_ends += IN_SET(text[i], '\n', '\r', '\0');
         if (n_line_ends > LINE_ENDS_MAX)
-                return log_error_errno(SYNTHETIC_ERRNO(EFBIG), "%s: Too many lines, the limit is 100000.", SANDBOX_SAFE(path));
+                return log_error_errno(SYNTHETIC_ERRNO(EFBIG), "%s: Too many lines, the limit is 100000.",
+                                       SANDBOX_SAFE(path));
 
         f = fmemopen(text, size, "r");
         follower = fmemopen(text, size, "r");
@@ -275,7 +279,9 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
                 if (u->lines[i]->setting && !u->lines[i]->ignored)
                         return 0;
 
-        return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC), "%s:1: Not a service: the file has no [Service] section.", SANDBOX_SAFE(path));
+        return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC),
+                               "%s:1: Not a service: the file has no [Service] section.",
+                               SANDBOX_SAFE(path));
 }
 
 int sandbox_unit_read(SandboxUnit *u, const char *path, SandboxFileKind kind) {
@@ -294,7 +300,8 @@ int sandbox_unit_read(SandboxUnit *u, const char *path, SandboxFileKind kind) {
                 size_t chunk = MAX(size, (size_t) 4096);
 
                 if (size > SANDBOX_FILE_SIZE_MAX)
-                        return log_error_errno(SYNTHETIC_ERRNO(EFBIG), "%s: File too large, the limit is 8M.", SANDBOX_SAFE(path));
+                        return log_error_errno(SYNTHETIC_ERRNO(EFBIG),
+                                               "%s: File too large, the limit is 8M.", SANDBOX_SAFE(path));
 
                 if (!GREEDY_REALLOC(text, size + chunk))
                         return log_oom();

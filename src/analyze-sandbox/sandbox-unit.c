@@ -56,7 +56,8 @@ int sandbox_unit_add_line(
         assert(written);
 
         if (u->n_lines >= LINES_MAX || u->n_bytes > EXPANDED_BYTES_MAX)
-                return log_error_errno(SYNTHETIC_ERRNO(E2BIG), "%s:%u: The service has more than %u lines or 16M of settings.",
+                return log_error_errno(SYNTHETIC_ERRNO(E2BIG),
+                                       "%s:%u: The service has more than %u lines or 16M of settings.",
                                        SANDBOX_SAFE(file), number, LINES_MAX);
 
         l = new(SandboxLine, 1);
@@ -75,11 +76,13 @@ int sandbox_unit_add_line(
                 return log_oom();
 
         /* A key that is newer than our table most likely takes a path or a name. */
-        r = sandbox_specifiers_pin(&u->specifiers, written, l->setting ? l->setting->syntax : SANDBOX_SYNTAX_WHOLE, &l->value);
+        r = sandbox_specifiers_pin(&u->specifiers, written, l->setting ? l->setting->syntax :
+                                   SANDBOX_SYNTAX_WHOLE, &l->value);
         if (r == -EILSEQ)
                 return log_error_errno(r, "%s: The unit's name has characters that this setting cannot hold.", SANDBOX_FORMAT_LINE(l));
         if (r == -E2BIG)
-                return log_error_errno(r, "%s: Line too long once its specifiers are expanded.", SANDBOX_FORMAT_LINE(l));
+                return log_error_errno(r, "%s: Line too long once its specifiers are expanded.",
+                                       SANDBOX_FORMAT_LINE(l));
         if (r < 0)
                 return log_oom();
 
@@ -99,7 +102,8 @@ int sandbox_unit_add_assignment(SandboxUnit *u, SandboxOrigin origin, const char
         if (!key)
                 return log_oom();
 
-        return sandbox_unit_add_line(u, origin, /* file= */ NULL, /* number= */ 0, key, equals + 1, /* ret= */ NULL);
+        return sandbox_unit_add_line(u, origin, /* file= */ NULL, /* number= */ 0, key, equals + 1,
+                                     /* ret= */ NULL);
 }
 
 void sandbox_unit_remove_trials(SandboxUnit *u, size_t n_lines) {
@@ -117,7 +121,8 @@ bool sandbox_line_is(const SandboxLine *l, const char *key) {
 
 static bool key_is_secret(const char *key) {
         /* By prefix and in any case, so that a mistyped key does not give its value away. */
-        return strncasecmp(key, "SetCred", STRLEN("SetCred")) == 0 || STR_IN_SET(key, "StandardInputText", "StandardInputData");
+        return strncasecmp(key, "SetCred", STRLEN("SetCred")) == 0 ||
+                STR_IN_SET(key, "StandardInputText", "StandardInputData");
 }
 
 bool sandbox_line_is_secret(const SandboxLine *l) {
@@ -246,7 +251,8 @@ const SandboxLine* sandbox_unit_next(const SandboxUnit *u, const char *key, size
                                 sibling = (*pair)[streq(key, (*pair)[0])];
 
                 for (size_t i = 0; i < u->n_lines; i++)
-                        if (isempty(u->lines[i]->value) && (line_sets(u, u->lines[i], key) || line_sets(u, u->lines[i], sibling)))
+                        if (isempty(u->lines[i]->value) &&
+                            (line_sets(u, u->lines[i], key) || line_sets(u, u->lines[i], sibling)))
                                 *iterator = i + 1;
         }
 
@@ -337,7 +343,8 @@ static int add_item(const SandboxUnit *u, const SandboxLine *l, const char *word
         if (!GREEDY_REALLOC(items->items, items->n + 1))
                 return -ENOMEM;
 
-        items->items[items->n++] = (SandboxItem) { .line = l, .fields = TAKE_PTR(fields), .unresolved = unresolved };
+        items->items[items->n++] = (SandboxItem) { .line = l, .fields = TAKE_PTR(fields),
+                                                   .unresolved = unresolved };
         return 0;
 }
 

@@ -57,7 +57,8 @@ void sandbox_diagnosis_done(SandboxDiagnosis *d) {
 
 void sandbox_diagnosis_suspect(SandboxDiagnosis *d, SandboxFinding *f) {
         FOREACH_ARRAY(known, d->suspects, d->n_suspects)
-                if (known->fix && f->fix && streq(known->fix[strv_length(known->fix) - 1], f->fix[strv_length(f->fix) - 1]))
+                if (known->fix && f->fix && streq(known->fix[strv_length(known->fix) - 1],
+                                                  f->fix[strv_length(f->fix) - 1]))
                         return;
 
         if (d->n_suspects < SANDBOX_SUSPECTS_MAX) {
@@ -71,7 +72,8 @@ static bool is_sandbox(const SandboxFinding *f) {
 }
 
 static bool is_routine(const SandboxRefusal *refusal) {
-        if (IN_SET(refusal->error, ENOSYS, EPERM) && !refusal->path && STR_IN_SET(refusal->name, "clone3", "rseq", "io_uring_setup"))
+        if (IN_SET(refusal->error, ENOSYS, EPERM) && !refusal->path &&
+            STR_IN_SET(refusal->name, "clone3", "rseq", "io_uring_setup"))
                 return true;
 
         return refusal->path && sandbox_path_is_routine(refusal->path);
@@ -85,7 +87,8 @@ static bool mentions(const char *text, const char *name) {
         size_t n = strlen(strempty(name));
 
         for (const char *p = text; name && n >= 2 && (p = strstr(p, name)); p++)
-                if ((p == text || !is_name_character(p[-1])) && !is_name_character(p[n]) && !(p[n] == '.' && is_name_character(p[n + 1])))
+                if ((p == text || !is_name_character(p[-1])) && !is_name_character(p[n]) &&
+                    !(p[n] == '.' && is_name_character(p[n + 1])))
                         return true;
 
         return false;
@@ -108,14 +111,16 @@ static bool quotes_error(const char *text, int error) {
 }
 
 static bool names_object(const char *text, const SandboxRefusal *refusal) {
-        _cleanup_free_ char *address = refusal->type->kind == SANDBOX_CALL_ADDRESS && !refusal->path ? sandbox_address_to_string(refusal) : NULL;
+        _cleanup_free_ char *address = refusal->type->kind == SANDBOX_CALL_ADDRESS && !refusal->path ?
+                sandbox_address_to_string(refusal) : NULL;
 
         /* Of a temporary file, only the directory is worth a mention. */
         _cleanup_free_ char *directory = NULL;
         if (refusal->error == EROFS && refusal->path)
                 (void) path_extract_directory(refusal->path, &directory);
 
-        return mentions(text, directory) || mentions(text, refusal->path) || mentions(text, refusal->second_path) || mentions(text, address) ||
+        return mentions(text, directory) || mentions(text, refusal->path) ||
+                mentions(text, refusal->second_path) || mentions(text, address) ||
                 (refusal->given_path && strpbrk(refusal->given_path, "./") && mentions(text, refusal->given_path));
 }
 
@@ -128,16 +133,19 @@ static bool mentions_any(const char *text, char * const *words) {
 }
 
 static bool begins_backtrace(const char *text) {
-        return mentions_any(text, STRV_MAKE("Traceback (most recent", "Exception in thread", "panicked at", "panic: ", "SyntaxError", "syntax error"));
+        return mentions_any(text, STRV_MAKE("Traceback (most recent", "Exception in thread", "panicked at",
+                                            "panic: ", "SyntaxError", "syntax error"));
 }
 
 static Link link_to_words(const Candidate *c, const char *text) {
         const SandboxRefusal *refusal = c->refusal;
 
         if (refusal->kind == SANDBOX_RAN_SET_ID)
-                return mentions_any(text, STRV_MAKE("root", "uid", "gid", "privileg")) ? LINK_ERROR_QUOTED : LINK_NONE;
+                return mentions_any(text, STRV_MAKE("root", "uid", "gid", "privileg")) ? LINK_ERROR_QUOTED :
+                        LINK_NONE;
 
-        bool named = names_object(text, refusal), quoted = refusal->error != 0 && quotes_error(text, refusal->error);
+        bool named = names_object(text, refusal);
+        bool quoted = refusal->error != 0 && quotes_error(text, refusal->error);
 
         /* A shell names the command, not each place where it has looked. */
         if (refusal->path && IN_SET(refusal->error, ENOENT, EACCES) && strstr(text, "not found"))
@@ -162,9 +170,11 @@ static int shell_status(int status) {
 static bool was_passed_over(const SandboxObserver *o, const SandboxRefusal *refusal, bool complained) {
         const SandboxWords *last = sandbox_observer_words(o, 0);
 
-        return refusal->status > 0 && !refusal->is_worker && last && last->tid != refusal->tid && last->when.sequence > refusal->ended.sequence &&
+        return refusal->status > 0 && !refusal->is_worker && last && last->tid != refusal->tid &&
+                last->when.sequence > refusal->ended.sequence &&
                 (!(complained || WIFSIGNALED(refusal->status)) ||
-                 (shell_status(refusal->status) != shell_status(o->status) && shell_status(o->status) != EXIT_FAILURE));
+                 (shell_status(refusal->status) != shell_status(o->status) &&
+                  shell_status(o->status) != EXIT_FAILURE));
 }
 
 static bool is_limit(const SandboxRefusal *refusal) {
@@ -179,26 +189,30 @@ static void find_link(const SandboxObserver *o, Candidate *c) {
         uint64_t end = refusal->is_worker && refusal->status > 0 ? refusal->ended.progress : o->now.progress;
 
         if (refusal->kind == SANDBOX_CALL_KILLED) {
-                if (is_sandbox(&c->finding) && (end - refusal->when.progress <= GIVING_UP_DISTANCE_MAX || shell_status(o->status) == 128 + SIGSYS)) {
+                if (is_sandbox(&c->finding) && (end - refusal->when.progress <= GIVING_UP_DISTANCE_MAX ||
+                                                shell_status(o->status) == 128 + SIGSYS)) {
                         c->link = LINK_KILLED;
                         c->complaint = UINT64_MAX;
                 }
                 return;
         }
 
-        if ((refusal->overcome && refusal->kind != SANDBOX_RAN_SET_ID) || IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE, SANDBOX_SAW_LIMIT))
+        if ((refusal->overcome && refusal->kind != SANDBOX_RAN_SET_ID) ||
+            IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE, SANDBOX_SAW_LIMIT))
                 return;
 
         /* An exception that has the error nowhere in it is about something else, whatever was said before. */
         bool backtrace = false;
 
-        for (size_t age = 0; !backtrace && (w = sandbox_observer_words(o, age)) && w->when.sequence > refusal->when.sequence; age++) {
+        for (size_t age = 0; !backtrace && (w = sandbox_observer_words(o, age)) &&
+             w->when.sequence > refusal->when.sequence; age++) {
                 backtrace = begins_backtrace(w->text);
 
                 if (w->when.progress + GIVING_UP_DISTANCE_MAX < end)
                         break;
 
-                Link link = w->when.progress - refusal->when.progress > COMPLAINT_DISTANCE_MAX ? LINK_NONE : link_to_words(c, w->text);
+                Link link = w->when.progress - refusal->when.progress > COMPLAINT_DISTANCE_MAX ? LINK_NONE :
+                        link_to_words(c, w->text);
                 if (link > c->link) {
                         c->link = link;
                         c->complaint = w->when.sequence;
@@ -215,7 +229,8 @@ static void find_link(const SandboxObserver *o, Candidate *c) {
 
         /* No program runs into a limit just to try. */
         if (is_limit(refusal) && is_sandbox(&c->finding) ? end - refusal->when.progress <= COMPLAINT_DISTANCE_MAX :
-            (is_sandbox(&c->finding) || refusal->error != ENOENT) && end - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX && !backtrace)
+            (is_sandbox(&c->finding) || refusal->error != ENOENT) &&
+            end - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX && !backtrace)
                 c->link = LINK_LAST_ACT;
 }
 
@@ -226,24 +241,31 @@ static bool is_better(const Candidate *earlier, const Candidate *best) {
 
         /* A file is missing because it could not be created. */
         if (is_sandbox(&earlier->finding) && !is_sandbox(&best->finding) && best->refusal->error == ENOENT &&
-            earlier->refusal->path && best->refusal->path && path_startswith(best->refusal->path, earlier->refusal->path))
+            earlier->refusal->path && best->refusal->path &&
+            path_startswith(best->refusal->path, earlier->refusal->path))
                 return true;
 
-        if (earlier->complaint != best->complaint && !(earlier->link == LINK_LAST_ACT && best->link == LINK_LAST_ACT))
-                return earlier->complaint > best->complaint && (earlier->link >= best->link || earlier->link != LINK_OBJECT_NAMED);
+        if (earlier->complaint != best->complaint &&
+            !(earlier->link == LINK_LAST_ACT && best->link == LINK_LAST_ACT))
+                return earlier->complaint > best->complaint &&
+                        (earlier->link >= best->link || earlier->link != LINK_OBJECT_NAMED);
 
         if (earlier->link != best->link)
                 return earlier->link > best->link;
 
         /* Of several places that it has tried, take the first that the sandbox alone keeps it from. */
-        return is_sandbox(&earlier->finding) && !earlier->finding.insufficient && earlier->link >= LINK_OBJECT_NAMED &&
-                (!is_sandbox(&best->finding) || (earlier->refusal->error == best->refusal->error && earlier->refusal->name == best->refusal->name));
+        return is_sandbox(&earlier->finding) && !earlier->finding.insufficient &&
+                earlier->link >= LINK_OBJECT_NAMED &&
+                (!is_sandbox(&best->finding) || (earlier->refusal->error == best->refusal->error &&
+                                                 earlier->refusal->name == best->refusal->name));
 }
 
 static bool repeats_newer(const SandboxObserver *o, size_t age) {
-        const SandboxRefusal *a = sandbox_observer_refusal(o, age), *b = age > 0 ? sandbox_observer_refusal(o, age - 1) : NULL;
+        const SandboxRefusal *a = sandbox_observer_refusal(o, age),
+                *b = age > 0 ? sandbox_observer_refusal(o, age - 1) : NULL;
 
-        return b && a->kind == b->kind && a->name == b->name && a->error == b->error && streq_ptr(a->path, b->path) &&
+        return b && a->kind == b->kind && a->name == b->name && a->error == b->error &&
+                streq_ptr(a->path, b->path) &&
                 (a->path || memcmp(a->call.args, b->call.args, sizeof(a->call.args)) == 0);
 }
 
@@ -261,7 +283,8 @@ static bool is_suspect(const SandboxObserver *o, const Candidate *c) {
 
         case SANDBOX_SAW_LIMIT:
                 /* Many programs ask, and few mind. */
-                return !last || mentions_any(last->text, STRV_MAKE("limit", "descriptor", "open files", "too low", "mask", "memlock"));
+                return !last || mentions_any(last->text, STRV_MAKE("limit", "descriptor", "open files",
+                                "too low", "mask", "memlock"));
 
         default:
                 return !refusal->overcome && !is_routine(refusal);
@@ -328,7 +351,8 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
                 (WIFEXITED(best.refusal->status) || best.link == LINK_KILLED);
 
         /* A refusal that we cannot trace to anything is no proof that the unit is innocent. */
-        bool explained = d->finding.explained || (best.refusal && !IN_SET(best.refusal->error, EPERM, EACCES, ENOSYS));
+        bool explained = d->finding.explained ||
+                (best.refusal && !IN_SET(best.refusal->error, EPERM, EACCES, ENOSYS));
 
         if (is_sandbox(&d->finding))
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
@@ -345,7 +369,8 @@ static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
         for (SandboxDestination d = SANDBOX_TO_ERROR; d >= SANDBOX_TO_LOG && n == 0; d--)
                 for (size_t age = 0; n < ELEMENTSOF(last) && (w = sandbox_observer_words(o, age)); age++)
                         if (w->destination == d && !in_charset(w->text, WHITESPACE "^~") &&
-                            (n == 0 || (w->tid == last[0]->tid && last[0]->when.progress - w->when.progress <= GIVING_UP_DISTANCE_MAX)))
+                            (n == 0 || (w->tid == last[0]->tid &&
+                                        last[0]->when.progress - w->when.progress <= GIVING_UP_DISTANCE_MAX)))
                                 last[n++] = w;
 
         while (n > 0) {
@@ -361,7 +386,8 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
         if (!how)
                 return -ENOMEM;
 
-        sandbox_finding_say(&end, "The command %s %s.", outcome->end == SANDBOX_STOPPED ? "did not come up, and was stopped with" : "failed with", how);
+        sandbox_finding_say(&end, "The command %s %s.", outcome->end == SANDBOX_STOPPED ?
+                            "did not come up, and was stopped with" : "failed with", how);
 
         /* These end a process without any call failing. */
         if ((streq_ptr(outcome->result, "oom-kill") && sandbox_blame_limit("MemoryMax", &end)) ||
@@ -374,7 +400,8 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
         }
 
         /* After most refusals, a crash may as well be a coincidence. */
-        if (d->verdict == SANDBOX_VERDICT_SETTINGS && d->is_weak && IN_SET(outcome->signal, SIGSEGV, SIGBUS, SIGILL, SIGFPE) &&
+        if (d->verdict == SANDBOX_VERDICT_SETTINGS && d->is_weak &&
+            IN_SET(outcome->signal, SIGSEGV, SIGBUS, SIGILL, SIGFPE) &&
             !strv_contains(d->finding.fix, "MemoryDenyWriteExecute=no")) {
                 sandbox_finding_done(&d->finding);
                 d->verdict = SANDBOX_VERDICT_UNKNOWN;
@@ -387,19 +414,22 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
                 FOREACH_STRING(key, "MemoryMax", "LimitCPU", "LimitSTACK", "LimitDATA", "SystemCallFilter") {
                         _cleanup_(sandbox_finding_done) SandboxFinding f = { .unit = end.unit };
 
-                        if ((!streq(key, "SystemCallFilter") || outcome->exit_status == 128 + SIGSYS) && sandbox_finding_lift(&f, key)) {
+                        if ((!streq(key, "SystemCallFilter") || outcome->exit_status == 128 + SIGSYS) &&
+                            sandbox_finding_lift(&f, key)) {
                                 sandbox_finding_say(&f, "%s= can end a process with a signal.", key);
                                 sandbox_diagnosis_suspect(d, &f);
                         }
                 }
 
-        if (d->verdict == SANDBOX_VERDICT_UNKNOWN && !d->finding.evidence && d->n_suspects == 0 && o && o->view.taken && outcome->end != SANDBOX_STOPPED) {
+        if (d->verdict == SANDBOX_VERDICT_UNKNOWN && !d->finding.evidence && d->n_suspects == 0 && o &&
+            o->view.taken && outcome->end != SANDBOX_STOPPED) {
                 sandbox_finding_say(&end, "The sandbox refused it nothing.");
                 d->verdict = SANDBOX_VERDICT_ELSEWHERE;
         }
 
         if (o && !o->view.taken && outcome->end == SANDBOX_COMMAND_FAILED)
-                sandbox_finding_say(&end, "This command was not watched: the manager lets us attach to ExecStart=, and to most others only from systemd 252 on.");
+                sandbox_finding_say(&end, "This command was not watched: "
+                                          "the manager lets us attach to ExecStart=, and to most others only from systemd 252 on.");
 
         sandbox_finding_merge(&d->finding, &end);
         if (o)

@@ -36,7 +36,8 @@ static void append_argument(char **command, const char *option, const char *word
 
 /* The user's own command line, as far as it chooses the service, with something added. */
 static void log_command_to_try(const SandboxOptions *o, const char *option, char * const *words) {
-        _cleanup_free_ char *command = strdup(streq(program_invocation_short_name, "systemd-analyze") ? "systemd-analyze sandbox-shell" : "sandbox-shell");
+        _cleanup_free_ char *command = strdup(streq(program_invocation_short_name, "systemd-analyze") ?
+                                              "systemd-analyze sandbox-shell" : "sandbox-shell");
 
         if (!command || (o->scope == RUNTIME_SCOPE_USER && !strextend(&command, " --user")))
                 return (void) log_oom();
@@ -45,7 +46,8 @@ static void log_command_to_try(const SandboxOptions *o, const char *option, char
                 append_argument(&command, "--drop=", *key);
 
         STRV_FOREACH(assignment, o->properties)
-                append_argument(&command, "-p ", startswith(*assignment, "SetCred") ? "SetCredential=..." : *assignment);
+                append_argument(&command, "-p ", startswith(*assignment, "SetCred") ? "SetCredential=..." :
+                                *assignment);
 
         STRV_FOREACH(word, words)
                 append_argument(&command, option, *word);
@@ -69,7 +71,11 @@ static void log_command_to_try(const SandboxOptions *o, const char *option, char
         log_notice("  %s", command);
 }
 
-void sandbox_report_setup_failure(const SandboxOptions *o, const SandboxOutcome *outcome, const SandboxDiagnosis *d) {
+void sandbox_report_setup_failure(
+                const SandboxOptions *o,
+                const SandboxOutcome *outcome,
+                const SandboxDiagnosis *d) {
+
         _cleanup_free_ char *how = sandbox_outcome_to_string(outcome);
         _cleanup_strv_free_ char **keys = NULL;
         const SandboxFinding *f = &d->finding;
@@ -137,9 +143,11 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool 
         const SandboxFinding *f = &d->finding;
         bool own = t->request.commands == SANDBOX_RUN_OWN;
 
-        fprintf(stderr, "%s%s%s %s.%s\n", d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() : ansi_highlight_red(),
+        fprintf(stderr, "%s%s%s %s.%s\n", d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() :
+                ansi_highlight_red(),
                 own ? "" : "The command run as ", f->unit->id,
-                d->verdict == SANDBOX_VERDICT_SETTINGS && d->in_setup ? "cannot be set up as its settings ask" : headline_table[d->verdict],
+                d->verdict == SANDBOX_VERDICT_SETTINGS && d->in_setup ?
+                "cannot be set up as its settings ask" : headline_table[d->verdict],
                 ansi_normal());
 
         STRV_FOREACH(line, f->evidence)
@@ -151,7 +159,8 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool 
         if (f->fix) {
                 _cleanup_free_ char *unit = sandbox_quote_shell(f->unit->id);
 
-                fprintf(stderr, "%s this drop-in (systemctl %sedit %s):\n  [Service]\n", verified ? "It works with" : "Try",
+                fprintf(stderr, "%s this drop-in (systemctl %sedit %s):\n  [Service]\n",
+                        verified ? "It works with" : "Try",
                         t->options->scope == RUNTIME_SCOPE_USER ? "--user " : "", strna(unit));
 
                 STRV_FOREACH(line, f->fix)
@@ -161,8 +170,10 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool 
         if (f->advice)
                 fprintf(stderr, "%s\n", f->advice);
 
-        if (!sandbox_options_has(t->options, SANDBOX_OPTION_BISECT) && !t->options->quiet && (f->fix || d->verdict == SANDBOX_VERDICT_UNKNOWN))
-                fprintf(stderr, "%s--bisect runs it again with settings loosened, to %s.%s\n", ansi_grey(), f->fix ? "prove that" : "find out", ansi_normal());
+        if (!sandbox_options_has(t->options, SANDBOX_OPTION_BISECT) && !t->options->quiet &&
+            (f->fix || d->verdict == SANDBOX_VERDICT_UNKNOWN))
+                fprintf(stderr, "%s--bisect runs it again with settings loosened, to %s.%s\n", ansi_grey(),
+                        f->fix ? "prove that" : "find out", ansi_normal());
 }
 
 /* They are not blamed, but the user should know of them. */
@@ -172,7 +183,8 @@ static void mention_suspects(SandboxDiagnosis *d) {
 
         FOREACH_ARRAY(f, d->suspects, d->n_suspects)
                 if (f->evidence && f->n_culprits > 0)
-                        sandbox_finding_say(&d->finding, "May or may not matter: %s (%s)", f->evidence[0], SANDBOX_FORMAT_LINE(f->culprits[0]));
+                        sandbox_finding_say(&d->finding, "May or may not matter: %s (%s)", f->evidence[0],
+                                            SANDBOX_FORMAT_LINE(f->culprits[0]));
 }
 
 /* What can make the service fail though its commands work. */
@@ -189,7 +201,8 @@ static void mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
         const SandboxLine *l = sandbox_unit_last(u, "TimeoutStartSec") ?: sandbox_unit_last(u, "TimeoutSec");
         if (l && parse_sec(l->value, &timeout) >= 0 && timeout > 0 && t->start_usec > timeout) {
                 d->verdict = SANDBOX_VERDICT_UNKNOWN;
-                sandbox_finding_say(&d->finding, "It came up after %s, slowed down by being watched. The manager waits no longer than: %s",
+                sandbox_finding_say(&d->finding,
+                                    "It came up after %s, slowed down by being watched. The manager waits no longer than: %s",
                                     FORMAT_TIMESPAN(t->start_usec, USEC_PER_MSEC), SANDBOX_FORMAT_LINE(l));
         }
 }
@@ -209,7 +222,8 @@ static int gets_sockets(SandboxManager *m, const SandboxService *s) {
                 return log_error_errno(r, "Failed to find the sockets of %s: %m", s->unit.id);
 
         STRV_FOREACH(unit, units)
-                if (strv_contains(required, *unit) || strv_contains(wanted, *unit) || sandbox_manager_unit_is_busy(m, *unit) > 0)
+                if (strv_contains(required, *unit) || strv_contains(wanted, *unit) ||
+                    sandbox_manager_unit_is_busy(m, *unit) > 0)
                         return true;
 
         return false;
@@ -228,7 +242,8 @@ static int investigate(SandboxTrial *t, SandboxDiagnosis *d) {
                 if (r != 0)
                         return MIN(r, 0);
 
-                r = t->request.sockets || t->service->running ? t->request.sockets : gets_sockets(t->manager, t->service);
+                r = t->request.sockets || t->service->running ? t->request.sockets :
+                        gets_sockets(t->manager, t->service);
                 if (r < 0)
                         return r;
 
@@ -236,7 +251,8 @@ static int investigate(SandboxTrial *t, SandboxDiagnosis *d) {
         }
 
         if (bisect)
-                log_notice("If the command fails, it will run again, several times and less confined. Nothing is installed. Ctrl-C stops.");
+                log_notice("If the command fails, it will run again, several times and less confined. "
+                           "Nothing is installed. Ctrl-C stops.");
 
         r = sandbox_trial_run(t, /* lines= */ NULL, d);
         if (r != 0 || !bisect)

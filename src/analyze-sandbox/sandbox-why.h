@@ -7,4 +7,7 @@
 int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, const SandboxRequest *request);
 
 /* Tells the user why a sandbox cannot be set up, and how to try a fix. */
-void sandbox_report_setup_failure(const SandboxOptions *o, const SandboxOutcome *outcome, const SandboxDiagnosis *d);
+void sandbox_report_setup_failure(
+                const SandboxOptions *o,
+                const SandboxOutcome *outcome,
+                const SandboxDiagnosis *d);

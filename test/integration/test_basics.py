@@ -60,5 +60,8 @@ def test_packaged_daemon_is_entered_while_it_runs(box):
 
 
 def test_packaged_daemon_is_entered_while_it_is_stopped(box):
-    assert box.sandbox("--host-tools", "redis-server", "sh", "-c", "id -un; touch /var/lib/redis/x /run/redis/x").ok() == "redis\n"
+    assert (
+        box.sandbox("--host-tools", "redis-server", "sh", "-c", "id -un; touch /var/lib/redis/x /run/redis/x").ok()
+        == "redis\n"
+    )
     assert box.show("redis-server", "ActiveState") == "inactive"

@@ -43,7 +43,11 @@ def test_alias_stands_for_the_unit(box):
     box.unit("other.service.d/b.conf", "Environment=B=alias")
     box.ok("ln -s app.service /etc/systemd/system/other.service; systemctl daemon-reload")
 
-    assert box.sandbox("other", *SHOW.split()).out.splitlines() == assert_same_as_service(box, "app") == ["app.service", "alias"]
+    assert (
+        box.sandbox("other", *SHOW.split()).out.splitlines()
+        == assert_same_as_service(box, "app")
+        == ["app.service", "alias"]
+    )
 
 
 @pytest.mark.parametrize(

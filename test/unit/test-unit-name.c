@@ -8,12 +8,12 @@
 static const struct {
         const char *name;
         UnitNameFlags kind;
-        const char *prefix, *instance, *stem, *template;
+        const char *prefix, *instance, *template;
 } valid[] = {
-        { "a.b-c.service", UNIT_NAME_PLAIN,    "a.b-c", NULL,     "a.b-c",    NULL         },
-        { "a@.socket",     UNIT_NAME_TEMPLATE, "a",     "",       "a@",       "a@.socket"  },
-        { "a@b@c.d.timer", UNIT_NAME_INSTANCE, "a",     "b@c.d",  "a@b@c.d",  "a@.timer"   },
-        { "a@\\x2d.mount", UNIT_NAME_INSTANCE, "a",     "\\x2d",  "a@\\x2d",  "a@.mount"   },
+        { "a.b-c.service", UNIT_NAME_PLAIN,    "a.b-c", NULL,     NULL         },
+        { "a@.socket",     UNIT_NAME_TEMPLATE, "a",     "",       "a@.socket"  },
+        { "a@b@c.d.timer", UNIT_NAME_INSTANCE, "a",     "b@c.d",  "a@.timer"   },
+        { "a@\\x2d.mount", UNIT_NAME_INSTANCE, "a",     "\\x2d",  "a@.mount"   },
 };
 
 TEST_EACH(parts, valid) {

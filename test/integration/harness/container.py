@@ -105,6 +105,6 @@ def boot(
         notifications.close()
 
         variables = ("HOME=/root", "LANG=C.UTF-8", PATH, *environment)
-        enter = ("nsenter", "--all", f"--target={leader}", "env", "-i", *variables)
+        enter = ("nsenter", "--all", f"--target={leader}", "env", "--default-signal", "-i", *variables)
         background = cleanup.enter_context(contextlib.ExitStack())
         yield Container(version, enter, leader, "--system", "/etc/systemd/system", background)
