@@ -538,8 +538,9 @@
       <listitem><para>What the command prints reaches the terminal unfiltered. Only the text that
       <command>sandbox-shell</command> itself quotes has its control characters escaped.</para></listitem>
 
-      <listitem><para>Every user can read the twin's command line and <varname>Environment=</varname> with
-      <command>systemctl show</command>.</para></listitem>
+      <listitem><para>Every user can read the twin's command line, <varname>Environment=</varname> and
+      <varname>SetCredential=</varname> with <command>systemctl show</command>, as for any service. That
+      includes lines from <option>-p</option> and from private files, but not <option>-E</option>.</para></listitem>
 
       <listitem><para><varname>PAMName=</varname> opens a further session, in which processes may outlive the
       command.</para></listitem>
@@ -558,6 +559,9 @@
 
       <listitem><para>A line and a command may be 1M long, and a file 8M. A service may have 100,000 lines
       and 16M of settings.</para></listitem>
+
+      <listitem><para>A specifier that quotes or a backslash split, as in <literal>%"n"</literal>, names the
+      twin instead of the service.</para></listitem>
     </itemizedlist>
   </refsect1>
 

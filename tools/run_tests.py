@@ -108,14 +108,16 @@ def main() -> int:
     everything = [*TARGETS, "unit"]
     parser = argparse.ArgumentParser(prog="tools/test", add_help=False, allow_abbrev=False)
     parser.add_argument("--target", action="append", choices=everything)
+    parser.add_argument("--all", action="store_true")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)) + 1)
     options, pytest_arguments = parser.parse_known_args()
     names = list(dict.fromkeys(options.target or (TARGETS if pytest_arguments else everything)))
     pytest_arguments = [argument.removeprefix("test/integration/") for argument in pytest_arguments]
+    spread = [] if options.all or options.target or pytest_arguments else ["--spread"]
 
     print(f"Testing {', '.join(names)}. The first run builds Debian roots, which takes some minutes.", flush=True)
     with ThreadPoolExecutor(options.jobs) as pool:
-        jobs = {name: pool.submit(run_job, name, pytest_arguments, len(names) == 1) for name in names}
+        jobs = {name: pool.submit(run_job, name, pytest_arguments + spread, len(names) == 1) for name in names}
         try:
             tallies = {name: job.result() for name, job in jobs.items()}
         except KeyboardInterrupt:

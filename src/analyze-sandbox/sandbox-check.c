@@ -250,9 +250,7 @@ static int check_once(SandboxManager *m, SandboxService *s, const SandboxRequest
                 return r;
 
         if (!is_conclusive(&messages))
-                return log_error_errno(SYNTHETIC_ERRNO(ENODATA),
-                                       "Cannot learn whether the manager accepts the settings: "
-                                       "its journal is unreadable, and systemd-analyze verify does not work.");
+                return -ENODATA;
 
         r = note_complaints(&plan, &messages);
         if (r < 0 || heard_canary(&messages))
@@ -270,6 +268,20 @@ int sandbox_check_lines(SandboxManager *m, SandboxService *s, const SandboxReque
 
         while ((r = check_once(m, s, request)) > 0)
                 changed = true;
+
+        if (r == -ENODATA) {
+                const SandboxUnit *u = &s->unit;
+                bool has_properties = u->n_lines > 0 && u->lines[u->n_lines - 1]->origin != SANDBOX_FROM_FILE;
+
+                log_full(has_properties ? LOG_ERR : LOG_WARNING,
+                         "Cannot learn whether the manager accepts the settings%s: its journal is unreadable, "
+                         "and systemd-analyze verify does not work.", has_properties ? "" : ", ignoring");
+                if (has_properties)
+                        return r;
+
+                r = 0;
+        }
+
         if (r >= 0)
                 r = check_silent_settings(&s->unit);
         if (r < 0)

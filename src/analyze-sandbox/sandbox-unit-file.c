@@ -14,7 +14,6 @@
 #include "strv.h"
 #include "utf8.h"
 
-#define LINE_ENDS_MAX (2U * 100000U + 2U) /* A line may end in two characters */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* config_parse() decides what a file means, but it tells only where an assignment ends, and it reports the
@@ -241,12 +240,13 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
         assert(u);
         assert(path);
 
-        size_t n_line_ends = 0;
+        /* Empty lines take time to read too. */
+        unsigned n_lines = 0;
         for (size_t i = 0; i < size; i++)
-                n_line_ends += IN_SET(text[i], '\n', '\r', '\0');
-        if (n_line_ends > LINE_ENDS_MAX)
-                return log_error_errno(SYNTHETIC_ERRNO(EFBIG), "%s: Too many lines, the limit is 100000.",
-                                       SANDBOX_SAFE(path));
+                n_lines += IN_SET(text[i], '\n', '\0') || (text[i] == '\r' && (i + 1 == size || text[i + 1] != '\n'));
+        if (n_lines > SANDBOX_LINES_MAX)
+                return log_error_errno(SYNTHETIC_ERRNO(E2BIG), "%s:%u: The file has more than %u lines.",
+                                       SANDBOX_SAFE(path), SANDBOX_LINES_MAX + 1, SANDBOX_LINES_MAX);
 
         f = fmemopen(text, size, "r");
         follower = fmemopen(text, size, "r");

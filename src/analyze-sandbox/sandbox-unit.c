@@ -10,7 +10,6 @@
 #include "string-util.h"
 #include "strv.h"
 
-#define LINES_MAX 100000U
 #define EXPANDED_BYTES_MAX (16U * 1024U * 1024U)
 
 static SandboxLine* line_free(SandboxLine *l) {
@@ -55,10 +54,10 @@ int sandbox_unit_add_line(
         assert(key);
         assert(written);
 
-        if (u->n_lines >= LINES_MAX || u->n_bytes > EXPANDED_BYTES_MAX)
+        if (u->n_lines >= SANDBOX_LINES_MAX || u->n_bytes > EXPANDED_BYTES_MAX)
                 return log_error_errno(SYNTHETIC_ERRNO(E2BIG),
                                        "%s:%u: The service has more than %u lines or 16M of settings.",
-                                       SANDBOX_SAFE(file), number, LINES_MAX);
+                                       SANDBOX_SAFE(file), number, SANDBOX_LINES_MAX);
 
         l = new(SandboxLine, 1);
         if (!l)

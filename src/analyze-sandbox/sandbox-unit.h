@@ -5,6 +5,8 @@
 #include "sandbox-setting.h"
 #include "sandbox-specifier.h"
 
+#define SANDBOX_LINES_MAX 100000U
+
 typedef enum SandboxOrigin {
         SANDBOX_FROM_FILE,
         SANDBOX_FROM_OPTION, /* --property= */

@@ -3,6 +3,7 @@
 
 import os
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,12 @@ from harness.container import boot
 from harness.roots import root_for
 from harness.targets import TARGETS
 
+# The main job, whose every part depends on the manager's version or on the front end.
+ON_EVERY_TARGET = {"test_basics.py", "test_failures.py", "test_launch.py", "test_terminal.py", "test_user_units.py"}
+
 
 def pytest_addoption(parser):
+    parser.addoption("--spread", action="store_true", help="leave each of the other tests to one of its targets")
     parser.addoption("--target", choices=TARGETS, default="262", help="the manager and build to test")
     parser.addoption("--tree", type=Path, help="test this installed tree instead of building one")
 
@@ -24,12 +29,18 @@ def pytest_collection_modifyitems(config, items):
     """A test that is not meant for this target is left out, so that a skip always means a gap."""
     name = config.getoption("target")
 
-    def applies(item):
+    def fits(item, target):
         return (
-            all(name in mark.args for mark in item.iter_markers("targets"))
-            and all(TARGETS[name].version >= mark.args[0] for mark in item.iter_markers("since"))
-            and all(TARGETS[name].version < mark.args[0] for mark in item.iter_markers("before"))
+            all(target in mark.args for mark in item.iter_markers("targets"))
+            and all(TARGETS[target].version >= mark.args[0] for mark in item.iter_markers("since"))
+            and all(TARGETS[target].version < mark.args[0] for mark in item.iter_markers("before"))
         )
+
+    def applies(item):
+        targets = [target for target in TARGETS if fits(item, target)]
+        if targets and config.getoption("spread") and item.path.name not in ON_EVERY_TARGET:
+            return name == targets[zlib.crc32(item.nodeid.encode()) % len(targets)]
+        return name in targets
 
     config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
     items[:] = filter(applies, items)

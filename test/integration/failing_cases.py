@@ -51,6 +51,9 @@ def sh(script: str) -> str:
 def python(script: str) -> str:
     return "#!/usr/bin/python3\nimport os, sys\n" + textwrap.dedent(script) + "\n"
 
+# An older manager loads no credential for ExecStartPre=, so the tool cannot attach to that.
+WATCHES_PREPARATION = 252
+
 
 @dataclass(frozen=True)
 class Case:
@@ -262,6 +265,7 @@ PATHS = [
         names="/srv/data",
         fix=r"ReadWritePaths=-?/srv/data/?",
         once=True,
+        since=WATCHES_PREPARATION,
     ),
     Case(
         "complaint-long-before-the-end",
@@ -849,6 +853,7 @@ DAEMONS = [
         culprits=("ReadOnlyPaths",),
         names="/var/log/nginx",
         fix=r"(ReadWritePaths=-?/var/log/nginx\S*\n?)+",
+        since=WATCHES_PREPARATION,
     ),
     Case(
         "nginx-without-its-port",
@@ -857,6 +862,7 @@ DAEMONS = [
         culprits=("CapabilityBoundingSet",),
         names="CAP_NET_BIND_SERVICE",
         fix=r"CapabilityBoundingSet=CAP_NET_BIND_SERVICE",
+        since=WATCHES_PREPARATION,
     ),
     Case(
         "nginx-without-ipv6",
@@ -865,6 +871,7 @@ DAEMONS = [
         culprits=("RestrictAddressFamilies",),
         names="AF_INET6",
         fix=r"RestrictAddressFamilies=AF_INET6",
+        since=WATCHES_PREPARATION,
     ),
     Case(
         "redis-without-its-configuration",
@@ -896,6 +903,7 @@ DAEMONS = [
         daemon="nginx",
         culprits=("ProtectSystem",),
         fix=r"ReadWritePaths=(/(run|var/log/nginx|var/lib/nginx)\S* ?)+",
+        since=WATCHES_PREPARATION,
     ),
 ]
 
@@ -971,6 +979,7 @@ INNOCENT = [
         setup="echo 'lisen 80;' >/etc/nginx/conf.d/site.conf",
         daemon="nginx",
         names="nginx",
+        since=WATCHES_PREPARATION,
     ),
     Case(
         "redis-bad-directive",

@@ -193,7 +193,7 @@ def test_oversized_endless_and_binary_files(box):
         { echo '[Service]'; head -c 7M < <(yes Nice=1); } >lines.service
         { echo '[Service]'; printf Environment=A=; head -c 500K < <(yes %n | tr -d '\n'); } >expanding.service
         truncate -s 1T sparse.service
-        head -c 100K /dev/zero >zeros.service""")
+        head -c 90K /dev/zero >zeros.service""")
     expected = {
         "/root/line.service": "too long",
         "/root/continued.service": "too long",
