@@ -20,6 +20,7 @@
 #include "strv.h"
 
 #define CALL_NUMBERS_MAX 1024
+#define FIRST_KERNEL_ERRNO 512
 #define OVERCOME_LOOKBACK 16U
 #define LOG_DISTANCE_MAX 2000U
 #define IOVECS_MAX 8U
@@ -510,12 +511,17 @@ int sandbox_observer_see(SandboxObserver *o, SandboxTask *task, SandboxTraceEven
 
         o->now.sequence++;
 
+        /* The kernel's own codes say that a signal has interrupted the call. A connection is still pending. */
+        int error = task->call.failed ? (int) -task->call.result : 0;
+        if (error >= FIRST_KERNEL_ERRNO)
+                error = streq(call->name, "connect") ? EINPROGRESS : EINTR;
+
         if (event == SANDBOX_TRACE_EXITING)
                 note_exit(o, task, call);
         else if (!task->call.failed)
                 note_success(o, task, call);
-        else if (is_worth_noting(o, call->type, (int) -task->call.result))
-                note_refusal(o, task, call, SANDBOX_CALL_FAILED, (int) -task->call.result);
+        else if (is_worth_noting(o, call->type, error))
+                note_refusal(o, task, call, SANDBOX_CALL_FAILED, error);
 
         return 0;
 }

@@ -64,8 +64,6 @@ static int diagnose(SandboxRun *run, Watch *w) {
         if (r < 0)
                 return r;
 
-        if (run->outcome.end == SANDBOX_SKIPPED)
-                sandbox_finding_say(&d->finding, "ExecCondition= tells the manager to skip the service.");
         if (obstacle)
                 sandbox_finding_say(&d->finding, "The command could not be watched: %s.", obstacle);
 

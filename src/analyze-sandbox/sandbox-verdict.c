@@ -147,6 +147,9 @@ static Link link_to_words(const Candidate *c, const char *text) {
         bool named = names_object(text, refusal);
         bool quoted = refusal->error != 0 && quotes_error(text, refusal->error);
 
+        if (refusal->error == EINPROGRESS)
+                quoted = mentions_any(text, STRV_MAKE("timed out", "timeout"));
+
         /* A shell names the command, not each place where it has looked. */
         if (refusal->path && IN_SET(refusal->error, ENOENT, EACCES) && strstr(text, "not found"))
                 named = named || mentions(text, last_path_component(refusal->path));
@@ -386,8 +389,12 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
         if (!how)
                 return -ENOMEM;
 
-        sandbox_finding_say(&end, "The command %s %s.", outcome->end == SANDBOX_STOPPED ?
-                            "did not come up, and was stopped with" : "failed with", how);
+        if (outcome->end == SANDBOX_STOPPED)
+                sandbox_finding_say(&end, "The command did not come up, and was stopped.");
+        else if (outcome->end == SANDBOX_SKIPPED)
+                sandbox_finding_say(&end, "ExecCondition= tells the manager to skip the service.");
+        else
+                sandbox_finding_say(&end, "The command failed with %s.", how);
 
         /* These end a process without any call failing. */
         if ((streq_ptr(outcome->result, "oom-kill") && sandbox_blame_limit("MemoryMax", &end)) ||

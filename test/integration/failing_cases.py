@@ -985,7 +985,7 @@ INNOCENT = [
         "redis-bad-directive",
         setup="echo 'maxmemry 1gb' >>/etc/redis/redis.conf",
         daemon="redis-server",
-        names="Bad directive",
+        names="maxmemry",
     ),
     Case(
         "warning-and-then-a-bad-option",
