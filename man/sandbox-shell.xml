@@ -558,7 +558,8 @@
       call.</para></listitem>
 
       <listitem><para>A line and a command may be 1M long, and a file 8M. A service may have 100,000 lines
-      and 16M of settings.</para></listitem>
+      and 16M of settings. A line may be continued 2,000 times with parts of 100 bytes, and more often with
+      shorter ones.</para></listitem>
 
       <listitem><para>A specifier that quotes or a backslash split, as in <literal>%"n"</literal>, names the
       twin instead of the service.</para></listitem>

@@ -14,6 +14,7 @@
 #include "strv.h"
 #include "utf8.h"
 
+#define CONTINUATION_EFFORT_MAX (200U * 1000U * 1000U) /* As for 2,000 parts of 100 bytes */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* config_parse() decides what a file means, but it tells only where an assignment ends, and it reports the
@@ -233,6 +234,40 @@ static bool has_section_header(const char *text, size_t size) {
         return false;
 }
 
+/* Refuses what would take long to parse: systemd's parser goes over a continued line anew for each part. */
+static int check_effort(const char *path, const char *text, size_t size) {
+        size_t start = 0, joined = 0, effort = 0;
+        unsigned line = 0, first = 1;
+
+        for (size_t i = 0; i < size; i++) {
+                if (!IN_SET(text[i], '\n', '\r', '\0'))
+                        continue;
+
+                if (++line > SANDBOX_LINES_MAX)
+                        return log_error_errno(SYNTHETIC_ERRNO(E2BIG), "%s:%u: The file has more than %u lines.",
+                                               SANDBOX_SAFE(path), line, SANDBOX_LINES_MAX);
+
+                while (IN_SET(text[start], ' ', '\t'))
+                        start++;
+
+                if (!IN_SET(text[start], '#', ';')) {
+                        first = joined > 0 ? first : line;
+                        joined = i > start && text[i - 1] == '\\' ? joined + i - start : 0;
+                        effort += joined;
+                }
+
+                if (effort > CONTINUATION_EFFORT_MAX)
+                        return log_error_errno(SYNTHETIC_ERRNO(ENOBUFS),
+                                               "%s:%u: Line too long for the number of its continuations.",
+                                               SANDBOX_SAFE(path), first);
+
+                i += text[i] == '\r' && i + 1 < size && text[i + 1] == '\n';
+                start = i + 1;
+        }
+
+        return 0;
+}
+
 int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, char *text, size_t size) {
         _cleanup_fclose_ FILE *f = NULL, *follower = NULL;
         int r;
@@ -240,13 +275,9 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
         assert(u);
         assert(path);
 
-        /* Empty lines take time to read too. */
-        unsigned n_lines = 0;
-        for (size_t i = 0; i < size; i++)
-                n_lines += IN_SET(text[i], '\n', '\0') || (text[i] == '\r' && (i + 1 == size || text[i + 1] != '\n'));
-        if (n_lines > SANDBOX_LINES_MAX)
-                return log_error_errno(SYNTHETIC_ERRNO(E2BIG), "%s:%u: The file has more than %u lines.",
-                                       SANDBOX_SAFE(path), SANDBOX_LINES_MAX + 1, SANDBOX_LINES_MAX);
+        r = check_effort(path, text, size);
+        if (r < 0)
+                return r;
 
         f = fmemopen(text, size, "r");
         follower = fmemopen(text, size, "r");

@@ -66,7 +66,7 @@ def test_no_privileges(box):
 
 
 def test_no_system_manager(box):
-    result = box.run("unshare", "--mount", "sh", "-c", "mount -t tmpfs tmpfs /run && sandbox-shell app echo ran")
+    result = box.run("unshare", "--mount", "sh", "-c", "busybox mount -t tmpfs x /run && sandbox-shell app echo ran")
 
     assert_refused(result, "systemd")
 
