@@ -171,18 +171,25 @@ def bare_client(properties: Sequence[str]) -> Command:
 
 
 def start(bench: Bench, given: Input) -> None:
+    def after_new_file() -> float:
+        """Any new drop-in makes the manager read all unit directories again."""
+        os.utime("/run/systemd/system", ns=(time.time_ns(), time.time_ns()))
+        return timed(bare_client(given.properties()))()
+
     typed = by_hand(given.properties(), TRUE)
-    ours, one, two, floor = bench.in_turn(
+    ours, one, two, floor, scan = bench.in_turn(
         given.rounds,
         timed(tool("good", TRUE)),
         timed(typed),
         timed(["systemctl", "cat", "good"], typed, typed),
         timed(bare_client(given.properties())),
+        after_new_file,
     )
     compare = partial(bench.compare, "Start, run `true`, exit", given.title, "ms", ours)
     compare("`systemd-run --wait --pipe`", one, 1.0)
     compare("`systemctl cat`, a preflight and a run", two, 0.5)
     compare("floor: a bare sd-bus client", floor)
+    compare("floor: the same, after a new unit file", scan)
 
 
 def cost(bench: Bench, given: Input) -> None:

@@ -131,6 +131,8 @@ int sandbox_start_transient(
                                      "ssa(sv)a(sa(sv))", twin, job_mode, 1,
                                      "Description", "s", description, 0);
 
+        sandbox_manager_end_turn(m);
+
         /* The name is new, so our first call got through just before the manager re-executed. */
         return sd_bus_error_has_name(error, "org.freedesktop.systemd1.UnitExists") ? 0 : r;
 }

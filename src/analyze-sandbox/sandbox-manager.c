@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,6 +20,7 @@
 #include "unit-def.h"
 
 #define VERSION_MIN 247U
+#define TURN_TIMEOUT_SEC 5U
 
 /* While the manager re-executes, its socket refuses connections, and nothing tells when it is back. */
 #define RECONNECT_INTERVAL_USEC (20 * USEC_PER_MSEC)
@@ -27,9 +30,44 @@
 void sandbox_manager_done(SandboxManager *m) {
         assert(m);
 
+        sandbox_manager_end_turn(m);
         sandbox_manager_disconnect(m);
         m->runtime_directory = mfree(m->runtime_directory);
         m->unit_path = strv_free(m->unit_path);
+}
+
+static void on_alarm(int signal) {
+}
+
+/* The manager copies every signal to every connection, so its work grows with the square of the number of
+ * runs that start at once. They do better to take turns, unconnected. The lock is on a directory that is always
+ * there and that only root can open. It is a courtesy, so we go on without it after a while. */
+static void take_turn(SandboxManager *m) {
+        struct sigaction saved;
+
+        m->turn_fd = open("/proc/1/fd", O_RDONLY|O_DIRECTORY|O_CLOEXEC);
+        m->has_turn = m->turn_fd >= 0;
+
+        if (!m->has_turn || flock(m->turn_fd, LOCK_EX|LOCK_NB) >= 0 ||
+            sigaction(SIGALRM, &(const struct sigaction) { .sa_handler = on_alarm }, &saved) < 0)
+                return;
+
+        (void) alarm(TURN_TIMEOUT_SEC);
+        (void) flock(m->turn_fd, LOCK_EX);
+        (void) alarm(0);
+        (void) sigaction(SIGALRM, &saved, /* oldact= */ NULL);
+}
+
+void sandbox_manager_end_turn(SandboxManager *m) {
+        assert(m);
+
+        if (!m->has_turn)
+                return;
+
+        /* A child may not have closed its copy yet. */
+        (void) flock(m->turn_fd, LOCK_UN);
+        safe_close(m->turn_fd);
+        m->has_turn = false;
 }
 
 void sandbox_manager_disconnect(SandboxManager *m) {
@@ -134,6 +172,9 @@ int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
         *m = (SandboxManager) { .scope = scope, .runtime_directory = strdup(directory) };
         if (!m->runtime_directory)
                 return log_oom();
+
+        if (system)
+                take_turn(m);
 
         r = sandbox_manager_get(m, /* unit= */ NULL, (const SandboxProperty[]) {
                         { SANDBOX_MANAGER_INTERFACE, "Version",  &version      },

@@ -19,6 +19,9 @@ typedef struct SandboxManager {
         unsigned version;
         char **unit_path;
 
+        bool has_turn;
+        int turn_fd;
+
         sd_bus *bus;
         unsigned n_connections;  /* When this changes, signals may have been missed */
 
@@ -30,6 +33,9 @@ void sandbox_manager_done(SandboxManager *m);
 
 /* Logs its failures, which the others leave to the caller. */
 int sandbox_manager_open(SandboxManager *m, RuntimeScope scope);
+
+/* Opening waits for the turn of other runs to end. Ours ends once we have asked for a unit, or have to wait. */
+void sandbox_manager_end_turn(SandboxManager *m);
 
 int sandbox_manager_connect(SandboxManager *m);
 

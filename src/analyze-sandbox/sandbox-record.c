@@ -166,6 +166,7 @@ static _noreturn_ void watch(SandboxRecord *record, int fd) {
         assert_se(sigprocmask(SIG_BLOCK, &all, /* oldset= */ NULL) >= 0);
 
         if (read(fd, &done, 1) != 1) {
+                m.has_turn = false;
                 m.bus = NULL;
                 m.on_signal = NULL;
                 (void) clean_up(&m, record->twin, /* owner_died= */ true);

@@ -144,6 +144,10 @@ static int start_once(SandboxRun *run, bool may_retry) {
                 sandbox_report_summary(&run->plan);
         run->summarize = false;
 
+        /* Starting the units that these need may take long. */
+        if (run->plan.stands_in || run->request.sockets)
+                sandbox_manager_end_turn(run->manager);
+
         r = sandbox_twin_prepare(&run->twin, run->manager, &run->plan);
         if (r >= 0 && run->on_trace)
                 r = sandbox_tracer_new(&run->twin, run->event, run->on_trace, run->userdata, &run->tracer);

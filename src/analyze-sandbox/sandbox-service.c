@@ -91,6 +91,9 @@ static int load_from_files(SandboxManager *m, const SandboxOptions *o, SandboxSe
 
         s->from_files = true;
 
+        /* A file may be a pipe. */
+        sandbox_manager_end_turn(m);
+
         if (o->files)
                 return read_files(m, &s->unit, path, SANDBOX_FILE_GIVEN, o->files + 1, SANDBOX_FILE_GIVEN);
 

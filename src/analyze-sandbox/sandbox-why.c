@@ -281,6 +281,7 @@ int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, c
         if (sandbox_finding_result(&d.finding) < 0)
                 return log_oom();
 
+        sandbox_manager_end_turn(m);
         sandbox_manager_disconnect(m);
 
         if (sd_json_format_enabled(o->json_flags)) {
