@@ -10,6 +10,7 @@
   <refentryinfo>
     <title>sandbox-shell</title>
     <productname>sandbox-shell</productname>
+    <author><orgname>The sandbox-shell project</orgname><contrib>Program and manual</contrib></author>
   </refentryinfo>
 
   <refmeta>

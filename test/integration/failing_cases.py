@@ -51,6 +51,7 @@ def sh(script: str) -> str:
 def python(script: str) -> str:
     return "#!/usr/bin/python3\nimport os, sys\n" + textwrap.dedent(script) + "\n"
 
+
 # An older manager loads no credential for ExecStartPre=, so the tool cannot attach to that.
 WATCHES_PREPARATION = 252
 
