@@ -91,7 +91,7 @@ static int root_image_is_read_only(const SandboxUnit *u) {
                         r = strv_extend_many(&fields, i->fields[1] ? i->fields[0] : "root",
                                              i->fields[1] ?: i->fields[0]);
 
-        return r < 0 ? r : options_say_read_only(fields);
+        return r < 0 ? r : fields && options_say_read_only(fields);
 }
 
 static int find_writable_image(const SandboxUnit *u, const SandboxLine **ret) {

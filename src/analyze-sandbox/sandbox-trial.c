@@ -113,7 +113,7 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                 return log_notice_errno(SYNTHETIC_ERRNO(ECANCELED), "Interrupted.");
         if (run.outcome.end == SANDBOX_DISPLACED)
                 return sandbox_log_displaced(t->service);
-        if (run.settled && run.on_trace) {
+        if (run.settled && d && run.on_trace) {
                 r = judge(&watch);
                 if (r < 0 || d->verdict != SANDBOX_VERDICT_SETTINGS || !d->worker_failed)
                         return r < 0 ? r : true;
