@@ -25,10 +25,6 @@ void sandbox_access_done(SandboxAccess *a) {
         *a = (SandboxAccess) {};
 }
 
-bool sandbox_same_inode(const struct stat *a, const struct stat *b) {
-        return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static int refuse(SandboxAccess *a, SandboxObstacle obstacle, int error) {
         a->obstacle = obstacle;
         a->error = error;

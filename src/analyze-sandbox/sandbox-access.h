@@ -44,5 +44,3 @@ int sandbox_access_check(
 
 /* The interpreter or loader that a program asks for, or NULL. */
 int sandbox_access_interpreter(const SandboxAccess *a, char **ret);
-
-bool sandbox_same_inode(const struct stat *a, const struct stat *b);

@@ -8,6 +8,7 @@
 #include "fd-util.h"
 #include "path-util.h"
 #include "sandbox-blame.h"
+#include "stat-util.h"
 #include "string-util.h"
 #include "strv.h"
 #include "uid-classification.h"
@@ -282,7 +283,7 @@ static int blame_obstacle(
                 return r;
 
         bool same = host.obstacle == inside->obstacle && streq(host.at, inside->at) &&
-                (inside->obstacle != SANDBOX_NOT_PERMITTED || sandbox_same_inode(&host.st, &inside->st));
+                (inside->obstacle != SANDBOX_NOT_PERMITTED || stat_inode_same(&host.st, &inside->st));
 
         if (!same && IN_SET(inside->obstacle, SANDBOX_READ_ONLY, SANDBOX_NO_EXEC))
                 r = blame_mount_flag(s, inside, f);
@@ -477,7 +478,7 @@ int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFindi
         if (r >= 0)
                 r = sandbox_access_check(&host, s->host_fd, /* c= */ NULL, path, SANDBOX_SEE);
         if (r < 0 || inside.obstacle != SANDBOX_NO_OBSTACLE || host.obstacle != SANDBOX_NO_OBSTACLE ||
-            sandbox_same_inode(&inside.st, &host.st))
+            stat_inode_same(&inside.st, &host.st))
                 return MIN(r, 0);
 
         const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside.at,

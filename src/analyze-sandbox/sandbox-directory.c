@@ -8,6 +8,7 @@
 #include "path-util.h"
 #include "sandbox-directory.h"
 #include "sort-util.h"
+#include "stat-util.h"
 #include "string-util.h"
 #include "strv.h"
 #include "uid-classification.h"
@@ -109,7 +110,7 @@ static void look_at_directory(SandboxDirectory *d, Owner *owner) {
         bool public_exists = stat(d->path, &st) >= 0;
 
         d->is_private = stat(d->private_path, &private_st) >= 0 &&
-                (!public_exists || (st.st_dev == private_st.st_dev && st.st_ino == private_st.st_ino));
+                (!public_exists || stat_inode_same(&st, &private_st));
         if (d->is_private)
                 st = private_st;
         else if (!public_exists)

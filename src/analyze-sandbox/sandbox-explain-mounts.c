@@ -9,6 +9,7 @@
 #include "sandbox-explain.h"
 #include "sandbox-report.h"
 #include "sort-util.h"
+#include "stat-util.h"
 #include "string-util.h"
 #include "strv.h"
 
@@ -52,7 +53,7 @@ static int compare_mount(const SandboxScene *s, const SandboxMount *m, Differenc
                 above = path_extract_directory(m->target, &parent) >= 0 ?
                 mount_flags(s->view->root_fd, parent) & ~mount_flags(s->host_fd, parent) : 0;
 
-        bool replaced = host.obstacle != SANDBOX_NO_OBSTACLE || !sandbox_same_inode(&inside.st, &host.st);
+        bool replaced = host.obstacle != SANDBOX_NO_OBSTACLE || !stat_inode_same(&inside.st, &host.st);
 
         if (replaced && (inside.st.st_mode & 0777) == 0)
                 return add_word(d, "inaccessible", SANDBOX_HIDES);

@@ -46,17 +46,11 @@ void sandbox_finding_blame(SandboxFinding *f, const SandboxLine *l) {
                 f->culprits[f->n_culprits++] = l;
 }
 
-static _printf_(1, 0) char* format_printable(const char *format, va_list ap) {
-        _cleanup_free_ char *raw = NULL;
-
-        return vasprintf(&raw, format, ap) < 0 ? NULL : sandbox_escape_unprintable(raw);
-}
-
 void sandbox_finding_say(SandboxFinding *f, const char *format, ...) {
         va_list ap;
 
         va_start(ap, format);
-        _cleanup_free_ char *text = format_printable(format, ap);
+        _cleanup_free_ char *text = sandbox_format_printable(format, ap);
         va_end(ap);
 
         check(f, text && (strv_contains(f->evidence, text) || strv_extend(&f->evidence, text) >= 0));
@@ -66,7 +60,7 @@ void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) {
         va_list ap;
 
         va_start(ap, format);
-        _cleanup_free_ char *text = format_printable(format, ap);
+        _cleanup_free_ char *text = sandbox_format_printable(format, ap);
         va_end(ap);
 
         check(f, text &&

@@ -14,6 +14,7 @@
 #include "process-util.h"
 #include "sandbox-restriction.h"
 #include "sandbox-survey.h"
+#include "stat-util.h"
 
 /* Older C libraries know neither the calls nor their flags. */
 #define SANDBOX_OPEN_TREE_CLONE 1U
@@ -41,7 +42,7 @@ void sandbox_join_done(SandboxJoin *j) {
 static bool is_same_as_ours(int fd, const char *path) {
         struct stat a, b;
 
-        return fstat(fd, &a) >= 0 && stat(path, &b) >= 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+        return fstat(fd, &a) >= 0 && stat(path, &b) >= 0 && stat_inode_same(&a, &b);
 }
 
 static int open_if_private(int process_fd, const char *name, const char *ours, int flags, int *ret) {

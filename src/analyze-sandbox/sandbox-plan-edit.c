@@ -119,14 +119,12 @@ void sandbox_plan_add_file(SandboxPlan *p, const char *name, const char *content
 }
 
 void sandbox_plan_note(SandboxPlan *p, const char *format, ...) {
-        _cleanup_free_ char *raw = NULL;
         va_list ap;
 
         va_start(ap, format);
-        int r = vasprintf(&raw, format, ap);
+        char *note = sandbox_format_printable(format, ap);
         va_end(ap);
 
-        char *note = r < 0 ? NULL : sandbox_escape_unprintable(raw);
         sandbox_plan_check(p, note ? strv_consume(&p->notes, note) : -ENOMEM);
 }
 

@@ -12,6 +12,7 @@
 #include "log.h"
 #include "process-util.h"
 #include "sandbox-stdio.h"
+#include "stat-util.h"
 #include "terminal-util.h"
 #include "time-util.h"
 
@@ -112,7 +113,7 @@ static int open_relay(SandboxStdio *s, sd_event *event, int stream, int our_fd) 
 static bool is_same_file(int a, int b) {
         struct stat x, y;
 
-        return fstat(a, &x) >= 0 && fstat(b, &y) >= 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+        return fstat(a, &x) >= 0 && fstat(b, &y) >= 0 && stat_inode_same(&x, &y);
 }
 
 int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[static 3], bool always_relay) {

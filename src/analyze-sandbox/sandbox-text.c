@@ -57,6 +57,12 @@ char* sandbox_escape_unprintable(const char *text) {
         return buffer;
 }
 
+char* sandbox_format_printable(const char *format, va_list ap) {
+        _cleanup_free_ char *raw = NULL;
+
+        return vasprintf(&raw, format, ap) < 0 ? NULL : sandbox_escape_unprintable(raw);
+}
+
 const char* sandbox_format_safe(char buffer[static SANDBOX_SAFE_MAX], const char *text) {
         escape_into(buffer, SANDBOX_SAFE_MAX, strempty(text));
         return buffer;

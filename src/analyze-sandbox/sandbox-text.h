@@ -8,6 +8,7 @@
 /* Text from units, arguments, the journal or a traced process, with control characters and invalid UTF-8
  * written as \xNN, so that it stays text on a terminal and in JSON. */
 char* sandbox_escape_unprintable(const char *text);
+char* sandbox_format_printable(const char *format, va_list ap) _printf_(1, 0);
 
 /* The same for use in a message, cut short if it is long. */
 const char* sandbox_format_safe(char buffer[static SANDBOX_SAFE_MAX], const char *text);

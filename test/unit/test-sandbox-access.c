@@ -6,6 +6,7 @@
 #include "fd-util.h"
 #include "module.h"
 #include "sandbox-access.h"
+#include "stat-util.h"
 #include "string-util.h"
 
 static int make_root(void) {
@@ -71,7 +72,7 @@ TEST(walk_agrees_with_the_kernel) {
                 int error = stat(path + 1, &st) < 0 ? errno : 0;
 
                 ck_assert_ok(sandbox_access_check(&a, root, /* c= */ NULL, path, SANDBOX_SEE));
-                ck_assert_msg(a.error == error && (error != 0 || sandbox_same_inode(&a.st, &st)), "%s", path);
+                ck_assert_msg(a.error == error && (error != 0 || stat_inode_same(&a.st, &st)), "%s", path);
         }
 }
 
