@@ -6,47 +6,81 @@
 #include "strv.h"
 #include "terminal-util.h"
 
-bool colors_enabled(void) {
-        if (STRPTR_IN_SET(getenv("SYSTEMD_COLORS"), "16", "256", "24bit"))
-                return true;
-
-        int forced = getenv_bool("SYSTEMD_COLORS");
-        return forced >= 0 ? forced : !getenv("NO_COLOR") && !terminal_is_dumb();
-}
-
 #define SGR(parameters) "\x1B[" parameters "m"
 
-static const char* pick(const char *sequence, const char *with_16_colors) {
-        if (!colors_enabled())
-                return "";
+typedef enum ColorMode {
+        COLOR_OFF,
+        COLOR_16,
+        COLOR_256,
+        _COLOR_MODE_INVALID = -EINVAL,
+} ColorMode;
 
-        return with_16_colors && STRPTR_IN_SET(getenv("SYSTEMD_COLORS"), "16", "auto-16") ? with_16_colors : sequence;
+static ColorMode find_color_mode(void) {
+        const char *wanted = getenv("SYSTEMD_COLORS");
+
+        int enabled = STRPTR_IN_SET(wanted, "16", "256", "24bit") ? true : getenv_bool("SYSTEMD_COLORS");
+        if (enabled < 0)
+                enabled = !getenv("NO_COLOR") && !terminal_is_dumb();
+        if (!enabled)
+                return COLOR_OFF;
+
+        return STRPTR_IN_SET(wanted, "16", "auto-16") ? COLOR_16 : COLOR_256;
 }
 
+static ColorMode get_color_mode(void) {
+        static ColorMode mode = _COLOR_MODE_INVALID;
+
+        if (mode < 0)
+                mode = find_color_mode();
+
+        return mode;
+}
+
+bool colors_enabled(void) {
+        return get_color_mode() != COLOR_OFF;
+}
+
+static const char* if_enabled(const char *sequence) {
+        return colors_enabled() ? sequence : "";
+}
+
+/* The basic colour comes first, for the terminals that skip the other. */
+#define WITH_FALLBACK(parameters, basic) \
+        if_enabled(get_color_mode() == COLOR_16 ? SGR(basic) : SGR(basic) SGR(parameters))
+
 const char* ansi_normal(void) {
-        return pick(SGR("0"), /* with_16_colors= */ NULL);
+        return if_enabled(SGR("0"));
+}
+
+const char* ansi_green(void) {
+        return if_enabled(SGR("0;32"));
 }
 
 const char* ansi_grey(void) {
-        return pick(SGR("0;38:5:245"), SGR("0;90"));
+        return WITH_FALLBACK("0;38:5:245", "0;90");
 }
 
 const char* ansi_underline(void) {
-        return pick(SGR("0;4"), /* with_16_colors= */ NULL);
+        /* The kernel's console cannot underline. */
+        return streq_ptr(getenv("TERM"), "linux") ? "" : if_enabled(SGR("0;4"));
 }
 
 const char* ansi_highlight(void) {
-        return pick(SGR("0;1;39"), /* with_16_colors= */ NULL);
+        return if_enabled(SGR("0;1;39"));
 }
 
 const char* ansi_highlight_red(void) {
-        return pick(SGR("0;1;31"), /* with_16_colors= */ NULL);
+        return if_enabled(SGR("0;1;31"));
 }
 
 const char* ansi_highlight_green(void) {
-        return pick(SGR("0;1;32"), /* with_16_colors= */ NULL);
+        return if_enabled(SGR("0;1;32"));
+}
+
+const char* ansi_highlight_blue(void) {
+        return if_enabled(SGR("0;1;34"));
 }
 
 const char* ansi_highlight_yellow(void) {
-        return pick(SGR("0;1;38:5:185"), SGR("0;1;33"));
+        return WITH_FALLBACK("0;1;38:5:185", "0;1;33");
 }

@@ -62,12 +62,7 @@ TEST(append_leaves_other_references_alone) {
         ck_assert_ok(sd_json_buildo(&holder, SD_JSON_BUILD_PAIR_VARIANT("l", list)));
         ck_assert_ok(sd_json_variant_append_arraybo(&list, SD_JSON_BUILD_PAIR_UNSIGNED("n", 2)));
 
-        assert_prints(holder, /* flags= */ 0, "{\"l\":[{\"n\":1}]}");
-        assert_prints(list, /* flags= */ 0, "[{\"n\":1},{\"n\":2}]");
+        assert_prints(holder, SD_JSON_FORMAT_NEWLINE, "{\"l\":[{\"n\":1}]}\n");
+        assert_prints(list, SD_JSON_FORMAT_NEWLINE, "[{\"n\":1},{\"n\":2}]\n");
         ck_assert_int_eq(sd_json_variant_append_arraybo(&holder, SD_JSON_BUILD_PAIR_UNSIGNED("n", 3)), -EINVAL);
-}
-
-TEST(nothing) {
-        assert_prints(/* v= */ NULL, SD_JSON_FORMAT_NEWLINE, "");
-        assert_prints(/* v= */ NULL, SD_JSON_FORMAT_NEWLINE|SD_JSON_FORMAT_EMPTY_ARRAY, "[]\n");
 }

@@ -2,13 +2,14 @@
 
 #include "sd-json.h"
 
-#include "fileio.h"
+#include "ansi-color.h"
 #include "string-util.h"
 #include "strv.h"
 #include "utf8.h"
 
 typedef enum Kind {
-        KIND_LITERAL, /* A number, true, false or null */
+        KIND_LITERAL, /* true, false or null */
+        KIND_NUMBER,
         KIND_STRING,
         KIND_ARRAY,
         KIND_OBJECT,  /* Names and values take turns as its items */
@@ -88,7 +89,7 @@ static int add_unsigned(sd_json_variant *parent, uint64_t u) {
         char digits[DECIMAL_STR_MAX(uint64_t)];
 
         (void) snprintf(digits, sizeof(digits), "%" PRIu64, u);
-        return consume(parent, variant_new(KIND_LITERAL, digits));
+        return consume(parent, variant_new(KIND_NUMBER, digits));
 }
 
 int sd_json_variant_new_array(sd_json_variant **ret, sd_json_variant **array, size_t n) {
@@ -176,10 +177,8 @@ int json_append_object(sd_json_variant **array, ...) {
         return consume(*array, TAKE_PTR(object));
 }
 
-static void print_string(FILE *f, const char *s) {
+static void print_escaped(FILE *f, const char *s) {
         static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-
-        fputc('"', f);
 
         for (; *s; s++) {
                 const char *found = strchr(special, *s);
@@ -191,8 +190,6 @@ static void print_string(FILE *f, const char *s) {
                 else
                         fputc(*s, f);
         }
-
-        fputc('"', f);
 }
 
 static void start_line(FILE *f, unsigned depth) {
@@ -202,14 +199,29 @@ static void start_line(FILE *f, unsigned depth) {
                 fputc('\t', f);
 }
 
-static void print_variant(FILE *f, const sd_json_variant *v, bool pretty, unsigned depth) {
-        if (v->kind == KIND_LITERAL) {
-                fputs(v->text, f);
-                return;
-        }
+static void print_scalar(FILE *f, const sd_json_variant *v, bool color) {
+        if (color)
+                fputs(v->kind == KIND_STRING ? ansi_green() :
+                      v->kind == KIND_NUMBER ? ansi_highlight_blue() : ansi_highlight(), f);
 
-        if (v->kind == KIND_STRING) {
-                print_string(f, v->text);
+        if (v->kind == KIND_STRING)
+                print_escaped(f, v->text);
+        else
+                fputs(v->text, f);
+
+        if (color)
+                fputs(ansi_normal(), f);
+}
+
+static void print_variant(FILE *f, const sd_json_variant *v, sd_json_format_flags_t flags, unsigned depth) {
+        bool pretty = flags & SD_JSON_FORMAT_PRETTY;
+
+        if (!IN_SET(v->kind, KIND_ARRAY, KIND_OBJECT)) {
+                const char *quote = v->kind == KIND_STRING ? "\"" : "";
+
+                fputs(quote, f);
+                print_scalar(f, v, flags & SD_JSON_FORMAT_COLOR_AUTO);
+                fputs(quote, f);
                 return;
         }
 
@@ -225,7 +237,7 @@ static void print_variant(FILE *f, const sd_json_variant *v, bool pretty, unsign
                                 start_line(f, depth + 1);
                 }
 
-                print_variant(f, v->items[i], pretty, depth + 1);
+                print_variant(f, v->items[i], flags, depth + 1);
         }
 
         if (pretty && v->n_items > 0)
@@ -235,19 +247,12 @@ static void print_variant(FILE *f, const sd_json_variant *v, bool pretty, unsign
 }
 
 int sd_json_variant_dump(sd_json_variant *v, sd_json_format_flags_t flags, FILE *f, const char *prefix) {
+        assert(v);
+        assert(flags & (SD_JSON_FORMAT_NEWLINE|SD_JSON_FORMAT_PRETTY));
+        assert(f);
         assert(!prefix);
 
-        f = f ?: stdout;
-
-        if (v)
-                print_variant(f, v, flags & SD_JSON_FORMAT_PRETTY, /* depth= */ 0);
-        else if (flags & SD_JSON_FORMAT_EMPTY_ARRAY)
-                fputs("[]", f);
-        else
-                return 0;
-
-        if (flags & (SD_JSON_FORMAT_NEWLINE|SD_JSON_FORMAT_PRETTY))
-                fputc('\n', f);
-
-        return flags & SD_JSON_FORMAT_FLUSH ? fflush_and_check(f) : 0;
+        print_variant(f, v, flags, /* depth= */ 0);
+        fputc('\n', f);
+        return 0;
 }

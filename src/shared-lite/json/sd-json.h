@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* Stands in for the header that libsystemd has from version 257 on. It only builds and prints, without colour. */
+/* Stands in for the header that libsystemd has from version 257 on. It only builds and prints. */
 
 #include <stdint.h>
 #include <stdio.h>
@@ -41,17 +41,15 @@ int json_append_object(sd_json_variant **array, ...);
 #define sd_json_variant_append_arraybo(array, ...) json_append_object(array, __VA_ARGS__, JSON_PAIR_END)
 
 typedef enum sd_json_format_flags_t {
-        SD_JSON_FORMAT_OFF         = 1 << 0,
-        SD_JSON_FORMAT_NEWLINE     = 1 << 1,
-        SD_JSON_FORMAT_PRETTY      = 1 << 2,
-        SD_JSON_FORMAT_COLOR_AUTO  = 1 << 5,
-        SD_JSON_FORMAT_FLUSH       = 1 << 9,
-        SD_JSON_FORMAT_EMPTY_ARRAY = 1 << 10, /* Print NULL as [], instead of not at all */
+        SD_JSON_FORMAT_OFF        = 1 << 0,
+        SD_JSON_FORMAT_NEWLINE    = 1 << 1,
+        SD_JSON_FORMAT_PRETTY     = 1 << 2,
+        SD_JSON_FORMAT_COLOR_AUTO = 1 << 5,
 } sd_json_format_flags_t;
 
 static inline int sd_json_format_enabled(sd_json_format_flags_t flags) {
         return !(flags & SD_JSON_FORMAT_OFF);
 }
 
-/* The stream defaults to standard output. The prefix has to be NULL. */
+/* The prefix has to be NULL. */
 int sd_json_variant_dump(sd_json_variant *v, sd_json_format_flags_t flags, FILE *f, const char *prefix);
