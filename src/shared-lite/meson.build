@@ -20,6 +20,7 @@ shared_lite_sources = files(
         'fs-util.c',
         'io-util.c',
         'libmount-util.c',
+        'locale-util.c',
         'log.c',
         'memstream-util.c',
         'pager.c',

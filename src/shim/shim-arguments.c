@@ -4,6 +4,7 @@
 
 #include "extract-word.h"
 #include "log.h"
+#include "pager.h"
 #include "parse-argument.h"
 #include "pretty-print.h"
 #include "shim-arguments.h"
@@ -85,11 +86,13 @@ static int finish_answer(void) {
         return r < 0 ? log_error_errno(r, "Failed to write to standard output: %m") : 0;
 }
 
-static int help(void) {
+static int help(PagerFlags pager_flags) {
         _cleanup_free_ char *link = NULL;
 
         if (terminal_urlify_man("sandbox-shell", "1", &link) < 0)
                 return log_oom();
+
+        pager_open(pager_flags);
 
         printf("sandbox-shell [OPTIONS...] UNIT [[--] COMMAND...]\n"
                "sandbox-shell [OPTIONS...] --file=PATH... [--name=NAME] [[--] COMMAND...]\n"
@@ -110,7 +113,7 @@ static int apply_option(ShimArguments *a, int index, const char *argument) {
         switch (index) {
 
         case OPTION_HELP:
-                return help();
+                return help(o->pager_flags);
 
         case OPTION_VERSION:
                 puts("sandbox-shell " PROJECT_VERSION);
