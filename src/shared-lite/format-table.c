@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <unistd.h>
+
 #include "ansi-color.h"
 #include "fileio.h"
 #include "format-table.h"
+#include "locale-util.h"
 #include "string-util.h"
 #include "strv.h"
+#include "terminal-util.h"
 
 struct Table {
         size_t n_columns;
@@ -13,7 +17,10 @@ struct Table {
 };
 
 static int add_cell(Table *t, const char *text) {
-        if (!GREEDY_REALLOC(t->cells, t->n_cells + 1) || strdup_to(&t->cells[t->n_cells], strempty(text)) < 0)
+        if (!GREEDY_REALLOC(t->cells, t->n_cells + 1))
+                return -ENOMEM;
+
+        if (strdup_to(&t->cells[t->n_cells], strempty(text)) < 0)
                 return -ENOMEM;
 
         t->n_cells++;
@@ -63,43 +70,100 @@ int table_add_cells(Table *t, ...) {
         return r;
 }
 
+static const char* next_character(const char *s) {
+        do
+                s++;
+        while ((*s & 0xC0) == 0x80);
+
+        return s;
+}
+
 static int count_characters(const char *s) {
         int n = 0;
 
-        for (; *s; s++)
-                n += (*s & 0xC0) != 0x80;
+        for (; *s; s = next_character(s))
+                n++;
 
         return n;
 }
 
-int table_print_with_pager(Table *t, sd_json_format_flags_t json_format_flags, PagerFlags pager_flags, bool show_header) {
+/* Takes from the widest column until a row fits, or each has one character left. */
+static void shrink_columns(int *widths, size_t n, int limit) {
+        int total = (int) n - 1;
+
+        FOREACH_ARRAY(w, widths, n)
+                total += *w;
+
+        for (; total > limit; total--) {
+                int *widest = widths;
+
+                FOREACH_ARRAY(w, widths, n)
+                        if (*w > *widest)
+                                widest = w;
+
+                if (*widest <= 1)
+                        return;
+
+                (*widest)--;
+        }
+}
+
+static void print_cell(const char *text, int width, bool pad) {
+        int length = count_characters(text);
+
+        if (length <= width) {
+                printf("%s%*s", text, pad ? width - length : 0, "");
+                return;
+        }
+
+        const char *ellipsis = is_locale_utf8() ? "\u2026" : width >= 3 ? "..." : ".", *end = text;
+
+        for (int n = count_characters(ellipsis); n < width; n++)
+                end = next_character(end);
+
+        printf("%.*s%s", (int) (end - text), text, ellipsis);
+}
+
+int table_print_with_pager(
+                Table *t,
+                sd_json_format_flags_t json_format_flags,
+                PagerFlags pager_flags,
+                bool show_header) {
+
         int r;
 
         assert(t);
         assert(t->n_cells % t->n_columns == 0);
         assert(!sd_json_format_enabled(json_format_flags));
+        assert(show_header);
 
         _cleanup_free_ int *widths = new0(int, t->n_columns);
         if (!widths)
                 return log_oom();
 
-        size_t first = show_header ? 0 : t->n_columns;
-
-        for (size_t i = first; i < t->n_cells; i++)
+        for (size_t i = 0; i < t->n_cells; i++)
                 widths[i % t->n_columns] = MAX(widths[i % t->n_columns], count_characters(t->cells[i]));
 
         pager_open(pager_flags);
 
-        for (size_t i = first; i < t->n_cells; i++) {
-                size_t column = i % t->n_columns;
-                bool heading = i < t->n_columns, last = column == t->n_columns - 1;
+        /* A pager can scroll sideways, and a script needs whole values. */
+        if (isatty_safe(STDOUT_FILENO))
+                shrink_columns(widths, t->n_columns, (int) columns());
 
-                printf("%s%s%*s%s%s",
-                       heading ? ansi_underline() : "",
-                       t->cells[i],
-                       last ? 0 : widths[column] - count_characters(t->cells[i]) + 1, "",
-                       heading ? ansi_normal() : "",
-                       last ? "\n" : "");
+        for (size_t i = 0; i < t->n_cells; i++) {
+                size_t column = i % t->n_columns;
+                bool underlined = i < t->n_columns && !isempty(ansi_underline()),
+                     last = column == t->n_columns - 1;
+
+                if (underlined && column == 0)
+                        fputs(ansi_underline(), stdout);
+
+                print_cell(t->cells[i], widths[column], /* pad= */ underlined || !last);
+
+                if (underlined && last)
+                        fputs(ansi_normal(), stdout);
+
+                putchar(last ? '\n' : ' ');
         }
 
         r = fflush_and_check(stdout);

@@ -23,7 +23,11 @@ DEFINE_TRIVIAL_CLEANUP_FUNC(Table*, table_unref);
 int table_add_cells(Table *t, ...);
 #define table_add_many(t, ...) table_add_cells(t, __VA_ARGS__, _TABLE_DATA_TYPE_MAX)
 
-/* Prints text only, so the format has to be SD_JSON_FORMAT_OFF. Logs its failures. */
-int table_print_with_pager(Table *t, sd_json_format_flags_t json_format_flags, PagerFlags pager_flags, bool show_header);
+/* The format has to be SD_JSON_FORMAT_OFF, and the header shown. Logs its failures. */
+int table_print_with_pager(
+                Table *t,
+                sd_json_format_flags_t json_format_flags,
+                PagerFlags pager_flags,
+                bool show_header);
 
 #define table_log_add_error(r) log_error_errno(r, "Failed to extend the table: %m")

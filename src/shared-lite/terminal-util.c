@@ -21,38 +21,35 @@ bool terminal_is_dumb(void) {
         static int dumb = -1;
 
         if (dumb < 0)
-                dumb = getenv_terminal_is_dumb() || !isatty_safe(STDOUT_FILENO) || !isatty_safe(STDERR_FILENO);
+                dumb = getenv_terminal_is_dumb() ||
+                       !isatty_safe(STDOUT_FILENO) ||
+                       !isatty_safe(STDERR_FILENO);
 
         return dumb;
 }
 
-static unsigned short pick_size(const char *variable, unsigned short measured, unsigned short fallback) {
+static unsigned pick_size(const char *variable, unsigned measured, unsigned fallback) {
         unsigned n;
 
         if (safe_atou(strempty(getenv(variable)), &n) >= 0 && n > 0 && n <= USHRT_MAX)
-                return (unsigned short) n;
+                return n;
 
         return measured ?: fallback;
 }
 
 static struct winsize window_size(void) {
-        static struct winsize size = {};
+        struct winsize size = {};
 
-        if (size.ws_col == 0) {
-                (void) ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-                size.ws_col = pick_size("COLUMNS", size.ws_col, 80);
-                size.ws_row = pick_size("LINES", size.ws_row, 24);
-        }
-
+        (void) ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
         return size;
 }
 
 unsigned columns(void) {
-        return window_size().ws_col;
+        return pick_size("COLUMNS", window_size().ws_col, 80);
 }
 
 unsigned lines(void) {
-        return window_size().ws_row;
+        return pick_size("LINES", window_size().ws_row, 24);
 }
 
 int openpt_allocate(int flags, char **ret_peer_path) {

@@ -8,8 +8,9 @@ bool isatty_safe(int fd);
 
 bool getenv_terminal_is_dumb(void);
 
-/* These keep their first answer, so that a pager does not change it. */
+/* Keeps its first answer, so that a pager does not change it. */
 bool terminal_is_dumb(void);
+
 unsigned columns(void);
 unsigned lines(void);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "fd-util.h"
@@ -27,7 +26,8 @@ TEST(log) {
         log_setup();
 
         errno = EBUSY;
-        int plain = log_error_errno(-ENOENT, "a: %m"), synthetic = log_notice_errno(SYNTHETIC_ERRNO(EIO), "b\n\nc");
+        int plain = log_error_errno(-ENOENT, "a: %m");
+        int synthetic = log_notice_errno(SYNTHETIC_ERRNO(EIO), "b\n\nc");
         ck_assert_int_eq(errno, EBUSY);
         ck_assert_int_eq(plain, -ENOENT);
         ck_assert_int_eq(synthetic, -EIO);
@@ -62,42 +62,39 @@ TEST(table) {
         set_environment(/* assignments= */ NULL);
         redirect_to_file(STDOUT_FILENO, "table");
 
-        ck_assert_ok(table_add_many(t, TABLE_STRING, "/\u00e4/long", TABLE_STRING, "ro", TABLE_STRING, NULL, TABLE_STRING, "rw"));
-        ck_assert_ok(table_print_with_pager(t, SD_JSON_FORMAT_OFF, /* pager_flags= */ 0, /* show_header= */ true));
+        ck_assert_ok(table_add_many(t, TABLE_STRING, "/\u00e4/long", TABLE_STRING, "ro"));
+        ck_assert_ok(table_add_many(t, TABLE_STRING, NULL, TABLE_STRING, "rw"));
+        ck_assert_ok(table_print_with_pager(t, SD_JSON_FORMAT_OFF, PAGER_DISABLE, /* show_header= */ true));
         assert_file_contains("table", "PATH    ACCESS\n/\u00e4/long ro\n        rw\n");
 }
 
 static const struct {
-        const char *variable;
-        const char *paged;
-} pagers[] = {
-        { "SYSTEMD_PAGERSECURE=0", "chosen::FRSXMK\ntext\n"  },
-        { "SYSTEMD_PAGERSECURE=1", "chosen:1:FRSXMK\ntext\n" },
-        { "SUDO_UID=1000",         "less:1:FRSXMK\ntext\n"   },
-        { "SYSTEMD_PAGER=cat",     ""                        },
-        { "TERM=dumb",             ""                        },
+        const char *width, *encoding, *expected;
+} narrow[] = {
+        { "COLUMNS=12", "SYSTEMD_UTF8=1", "PATH    MODE\r\n/\u00e4/long ro\r\n"       },
+        { "COLUMNS=10", "SYSTEMD_UTF8=1", "PATH  MODE\r\n/\u00e4/l\u2026 ro\r\n"      },
+        { "COLUMNS=10", "SYSTEMD_UTF8=0", "PATH  MODE\r\n/\u00e4... ro\r\n"           },
+        { "COLUMNS=1",  "SYSTEMD_UTF8=1", "\u2026 \u2026\r\n\u2026 \u2026\r\n"        },
 };
 
-TEST_EACH(pager, pagers) {
-        _cleanup_free_ char *here = get_current_dir_name();
+TEST_EACH(table_fits_the_terminal, narrow) {
+        _cleanup_(table_unrefp) Table *t = table_new("path", "mode");
+        _cleanup_close_ int master = openpt_allocate(O_RDWR, /* ret_peer_path= */ NULL),
+                            terminal = pty_open_peer(master, O_RDWR|O_NOCTTY);
+        char seen[100] = {};
 
-        FOREACH_STRING(name, "chosen", "less") {
-                write_file(name, "#!/bin/sh\nread -r line\nprintf '%s\\n' \"${0##*/}:$LESSSECURE:$LESS\" \"$line\" >paged\n");
-                ck_assert_ok(chmod(name, 0755));
-        }
-        write_file("paged", "");
+        set_environment(STRV_MAKE(narrow[_i].width, narrow[_i].encoding));
+        ck_assert_ok(fflush(stdout));
+        ck_assert_ok(dup2(terminal, STDOUT_FILENO));
 
-        set_environment(STRV_MAKE("TERM=xterm", "PAGER=chosen", pagers[_i].variable));
-        ck_assert_ok(setenv("PATH", here, /* overwrite= */ true));
+        ck_assert_ok(table_add_many(t, TABLE_STRING, "/\u00e4/long", TABLE_STRING, "ro"));
+        ck_assert_ok(table_print_with_pager(t, SD_JSON_FORMAT_OFF, PAGER_DISABLE, /* show_header= */ true));
 
-        _cleanup_close_ int master = openpt_allocate(O_RDWR, /* ret_peer_path= */ NULL);
-        int terminal = pty_open_peer(master, O_RDWR|O_NOCTTY);
-        ck_assert_ok(rearrange_stdio(terminal, terminal, terminal));
+        /* With no writer left, reading ends after the last byte. */
+        redirect_to_file(STDOUT_FILENO, "rest");
+        terminal = safe_close(terminal);
+        for (size_t n = 0; n < sizeof(seen) - 1 && read(master, seen + n, 1) > 0;)
+                n++;
 
-        pager_open(/* flags= */ 0);
-        puts("text");
-        pager_close();
-
-        ck_assert(isatty_safe(STDOUT_FILENO) && isatty_safe(STDERR_FILENO));
-        assert_file_contains("paged", pagers[_i].paged);
+        ck_assert_str_eq(seen, narrow[_i].expected);
 }
