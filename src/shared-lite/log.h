@@ -17,21 +17,21 @@ void log_setup(void);
 int log_set_max_level(int level);
 int log_get_max_level(void) _pure_;
 
-/* %m stands for the error, and errno is preserved. The file may be NULL. */
-void log_write(int level, int error, const char *file, unsigned line, const char *format, ...) _printf_(5, 6);
+/* %m stands for the error, and errno is preserved. The file and line are those of the caller. */
+void log_write(int level, int error, const char *file, int line, const char *format, ...) _printf_(5, 6);
 
 /* Evaluates to the negative error, and leaves the message's arguments alone if the level is hidden. */
-#define LOG_VIA(l, e, level, error, file, line, ...)                    \
-        ({                                                              \
-                int l = (level), e = (error);                           \
-                if (l <= log_get_max_level())                           \
-                        log_write(l, e, file, line, __VA_ARGS__);       \
-                -ERRNO_VALUE(e);                                        \
+#define LOG_VIA(l, e, level, error, ...)                                        \
+        ({                                                                      \
+                int l = (level), e = (error);                                   \
+                if (l <= log_get_max_level())                                   \
+                        log_write(l, e, __FILE__, __LINE__, __VA_ARGS__);       \
+                -ERRNO_VALUE(e);                                                \
         })
 
-#define log_syntax(unit, level, file, line, error, ...) \
-        LOG_VIA(UNIQUE_NAME, UNIQUE_NAME, level, error, ((void) (unit), (file)), line, __VA_ARGS__)
-#define log_full_errno(level, error, ...) LOG_VIA(UNIQUE_NAME, UNIQUE_NAME, level, error, NULL, 0, __VA_ARGS__)
+#define log_full_errno(level, error, ...) LOG_VIA(UNIQUE_NAME, UNIQUE_NAME, level, error, __VA_ARGS__)
+#define log_syntax(unit, level, file, line, error, format, ...) \
+        ((void) (unit), log_full_errno(level, error, "%s:%u: " format, file, line, ##__VA_ARGS__))
 #define log_full(level, ...) ((void) log_full_errno(level, 0, __VA_ARGS__))
 
 #define log_info(...) log_full(LOG_INFO, __VA_ARGS__)
