@@ -893,24 +893,109 @@
 
       <varlistentry>
         <term><varname>$SYSTEMD_LOG_LEVEL</varname></term>
+
+        <listitem><para>The least important messages to show: <literal>emerg</literal>,
+        <literal>alert</literal>, <literal>crit</literal>, <literal>err</literal>,
+        <literal>warning</literal>, <literal>notice</literal>, <literal>info</literal> (the default) or
+        <literal>debug</literal>, or a number from 0 to 7. In a list such as
+        <literal>debug,console:info</literal>, an item with a colon limits that target
+        further.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
+        <term><varname>$SYSTEMD_LOG_TARGET</varname></term>
+
+        <listitem><para><literal>journal</literal> sends messages to the journal, and <literal>null</literal>
+        discards them. With any other value they go to standard error, which is the target
+        <literal>console</literal>. The report of <option>--why</option> is not a message, and neither is the
+        complaint about an unknown option.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
         <term><varname>$SYSTEMD_LOG_COLOR</varname></term>
+        <term><varname>$SYSTEMD_LOG_TIME</varname></term>
+        <term><varname>$SYSTEMD_LOG_LOCATION</varname></term>
+
+        <listitem><para>Booleans: whether messages on standard error are colored by importance where colors
+        are on (by default they are), and whether they begin with the time and with their place in the source
+        code (by default they do not).</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
         <term><varname>$SYSTEMD_COLORS</varname></term>
         <term><varname>$NO_COLOR</varname></term>
+
+        <listitem><para>Colors are on if standard output and standard error are both terminals,
+        <varname>$TERM</varname> is set and is not <literal>dumb</literal>, and <varname>$NO_COLOR</varname>
+        is not set. A boolean in <varname>$SYSTEMD_COLORS</varname> overrides all of that. So do
+        <literal>16</literal>, <literal>256</literal> and <literal>24bit</literal>, which turn colors on and
+        limit their number; <literal>auto-16</literal>, <literal>auto-256</literal> and
+        <literal>auto-24bit</literal> only limit it. <option>--json=short</option> is never
+        colored.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
         <term><varname>$SYSTEMD_URLIFY</varname></term>
 
-        <listitem><para>Which messages are shown, and whether with colours and links. See
-        <citerefentry><refentrytitle>systemctl</refentrytitle><manvolnum>1</manvolnum></citerefentry>.</para></listitem>
+        <listitem><para>A boolean: whether the files in <option>--print</option> and the manual in
+        <option>--help</option> are clickable links. By default they are where colors are
+        on.</para></listitem>
       </varlistentry>
 
       <varlistentry>
         <term><varname>$SYSTEMD_PAGER</varname></term>
         <term><varname>$PAGER</varname></term>
-        <term><varname>$SYSTEMD_LESS</varname></term>
-        <term><varname>$SYSTEMD_LESSCHARSET</varname></term>
+
+        <listitem><para>The pager and its arguments. The first variable wins. The empty string and
+        <literal>cat</literal> act like <option>--no-pager</option>; any other value is used only if
+        <varname>$SYSTEMD_PAGERSECURE</varname> is set too. Otherwise, or if that pager cannot be run,
+        <command>pager</command>, <command>less</command> and <command>more</command> are tried in turn, and
+        without any of them the text is written out whole.</para>
+
+        <para><option>--help</option>, <option>--print</option>, <option>--explain=</option>,
+        <option>--mounts</option> and <option>--json=pretty</option> use the pager, if standard output and
+        standard error are both terminals and <varname>$TERM</varname> is set and is not
+        <literal>dumb</literal>.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
         <term><varname>$SYSTEMD_PAGERSECURE</varname></term>
 
-        <listitem><para>The pager and its options. See
-        <citerefentry><refentrytitle>systemctl</refentrytitle><manvolnum>1</manvolnum></citerefentry>.</para></listitem>
+        <listitem><para>A boolean. Most pagers can open files and start a shell, with the privileges of this
+        program. If true, the pager gets <literal>LESSSECURE=1</literal>, which forbids that in
+        <command>less</command>, and <command>pager</command> and <command>more</command> are not tried. A
+        pager named in <varname>$SYSTEMD_PAGER</varname> or <varname>$PAGER</varname> is run all the same,
+        and may ignore the request.</para>
+
+        <para>If not set, this secure mode is on when <varname>$SUDO_UID</varname> is set, or when the
+        effective user does not own the login session or there is none. A value that is not a boolean also
+        turns it on, and does not count as set for <varname>$SYSTEMD_PAGER</varname> and
+        <varname>$PAGER</varname>.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
+        <term><varname>$SYSTEMD_LESS</varname></term>
+        <term><varname>$SYSTEMD_LESSCHARSET</varname></term>
+
+        <listitem><para>Passed to the pager as <varname>$LESS</varname> and <varname>$LESSCHARSET</varname>.
+        The defaults are <literal>FRSXMK</literal> and, with UTF-8,
+        <literal>utf-8</literal>.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
+        <term><varname>$SYSTEMD_UTF8</varname></term>
+
+        <listitem><para>A boolean: whether the terminal shows UTF-8. By default it is taken to, unless
+        <varname>$LC_ALL</varname>, <varname>$LC_CTYPE</varname> or <varname>$LANG</varname> selects a locale
+        with another encoding.</para></listitem>
+      </varlistentry>
+
+      <varlistentry>
+        <term><varname>$COLUMNS</varname></term>
+
+        <listitem><para>The width of the terminal, in place of the measured one. The table of
+        <option>--mounts</option> is shortened to fit when it goes straight to a terminal, but never in a
+        pager or a pipe.</para></listitem>
       </varlistentry>
     </variablelist>
   </refsect1>
