@@ -22,6 +22,10 @@ int errno_from_name(const char *name) {
 }
 
 const char* errno_name_no_fallback(int id) {
+        /* Of two names for one number, this is the only case where systemd prints the later one. */
+        if (id == EOPNOTSUPP)
+                return "EOPNOTSUPP";
+
         FOREACH_ELEMENT(e, errors)
                 if (e->value == id)
                         return e->name;

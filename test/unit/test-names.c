@@ -22,6 +22,9 @@ TEST(errors) {
         ck_assert_int_eq(errno_from_name("eperm"), EPERM);
         ck_assert_int_eq(errno_from_name("EWOULDBLOCK"), EAGAIN);
         ck_assert_int_eq(errno_from_name("1"), -EINVAL);
+
+        FOREACH_STRING(name, "EAGAIN", "EDEADLK", "EOPNOTSUPP")
+                ck_assert_pstr_eq(errno_name_no_fallback(errno_from_name(name)), name);
 }
 
 TEST(address_families) {
@@ -71,7 +74,8 @@ TEST(users) {
 TEST(system_calls) {
         ck_assert_ok(dlopen_libseccomp(LOG_ERR));
 
-        _cleanup_free_ char *name = sym_seccomp_syscall_resolve_num_arch(sym_seccomp_arch_native(), SYS_openat);
+        uint32_t arch = sym_seccomp_arch_native();
+        _cleanup_free_ char *name = sym_seccomp_syscall_resolve_num_arch(arch, SYS_openat);
         ck_assert_pstr_eq(name, "openat");
 }
 
