@@ -10,8 +10,14 @@ static const BusLocator manager = {
 
 const BusLocator* const bus_systemd_mgr = &manager;
 
-int bus_message_new_method_call(sd_bus *bus, sd_bus_message **ret, const BusLocator *locator, const char *member) {
+int bus_message_new_method_call(
+                sd_bus *bus,
+                sd_bus_message **ret,
+                const BusLocator *locator,
+                const char *member) {
+
         assert(locator);
 
-        return sd_bus_message_new_method_call(bus, ret, locator->destination, locator->path, locator->interface, member);
+        return sd_bus_message_new_method_call(
+                        bus, ret, locator->destination, locator->path, locator->interface, member);
 }

@@ -13,4 +13,8 @@ typedef struct BusLocator {
 
 extern const BusLocator* const bus_systemd_mgr;
 
-int bus_message_new_method_call(sd_bus *bus, sd_bus_message **ret, const BusLocator *locator, const char *member);
+int bus_message_new_method_call(
+                sd_bus *bus,
+                sd_bus_message **ret,
+                const BusLocator *locator,
+                const char *member);

@@ -13,13 +13,15 @@ int dlopen_symbols(void **handle, const char *soname, const DlSymbol *symbols, s
 
         void *library = dlopen(soname, RTLD_NOW|RTLD_NODELETE);
         if (!library)
-                return log_full_errno(log_level, SYNTHETIC_ERRNO(EOPNOTSUPP), "Failed to load %s: %s", soname, dlerror());
+                return log_full_errno(log_level, SYNTHETIC_ERRNO(EOPNOTSUPP),
+                                      "Failed to load %s: %s", soname, dlerror());
 
         FOREACH_ARRAY(s, symbols, n) {
                 void *address = dlsym(library, s->name);
                 if (!address) {
                         (void) dlclose(library);
-                        return log_full_errno(log_level, SYNTHETIC_ERRNO(ELIBBAD), "%s lacks %s().", soname, s->name);
+                        return log_full_errno(log_level, SYNTHETIC_ERRNO(ELIBBAD),
+                                              "%s lacks %s().", soname, s->name);
                 }
 
                 memcpy(s->pointer, &address, sizeof(address));

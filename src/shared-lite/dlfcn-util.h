@@ -3,17 +3,15 @@
 
 #include "forward.h"
 
-/* A pointer called sym_NAME stands in for each function of a library that is loaded on demand. */
-#define DLSYM_PROTOTYPE(name) typeof(name) *sym_##name
-
 typedef struct DlSymbol {
         const char *name;
         void *pointer;
 } DlSymbol;
 
-/* For lists of the form LIST(X) */
-#define DLSYM_DECLARE(name) extern DLSYM_PROTOTYPE(name);
-#define DLSYM_DEFINE(name) DLSYM_PROTOTYPE(name) = NULL;
+/* A pointer called sym_NAME stands in for each function of a library that is loaded on demand. These macros
+ * are for lists of the form LIST(X). */
+#define DLSYM_DECLARE(name) extern typeof(name) *sym_##name;
+#define DLSYM_DEFINE(name) typeof(name) *sym_##name = NULL;
 #define DLSYM_ENTRY(name) { #name, &sym_##name },
 
 /* Returns 0 if *handle is set already, 1 after loading, and -EOPNOTSUPP if the library is missing. */

@@ -41,10 +41,8 @@ static void read_bare(char **in, char **out) {
                 char c = *(*in)++;
                 bool escaped = c == '\\';
 
-                if (escaped && **in)
-                        c = *(*in)++;
-                else if (escaped)
-                        c = '\n';
+                if (escaped)
+                        c = **in ? *(*in)++ : '\n';
 
                 if (!strchr(NEWLINE, c))
                         *(*out)++ = c;
@@ -58,8 +56,13 @@ static void read_bare(char **in, char **out) {
 static char* read_value(char **in) {
         char *value = *in, *out = value;
 
-        for (*in += strspn(*in, BLANKS); IN_SET(**in, '"', '\''); *in += strspn(*in, BLANKS))
+        for (;;) {
+                *in += strspn(*in, BLANKS);
+                if (!IN_SET(**in, '"', '\''))
+                        break;
+
                 read_quoted(in, &out);
+        }
 
         read_bare(in, &out);
 

@@ -24,18 +24,16 @@ static inline int keep_first_error(int *first, int error) {
 }
 #define RET_GATHER(first, error) keep_first_error(&(first), error)
 
-static inline bool ERRNO_IS_NEG_PRIVILEGE(intmax_t r) {
-        return IN_SET(r, -EACCES, -EPERM);
+static inline bool ERRNO_IS_TRANSIENT(intmax_t r) {
+        return IN_SET(imaxabs(r), EAGAIN, EINTR);
 }
 
-static inline bool ERRNO_IS_NEG_TRANSIENT(intmax_t r) {
-        return IN_SET(r, -EAGAIN, -EINTR);
+static inline bool ERRNO_IS_DISCONNECT(intmax_t r) {
+        return IN_SET(imaxabs(r),
+                      ECONNABORTED, ECONNREFUSED, ECONNRESET, EHOSTDOWN, EHOSTUNREACH, ENETDOWN, ENETRESET,
+                      ENETUNREACH, ENONET, ENOPROTOOPT, ENOTCONN, EPIPE, EPROTO, ESHUTDOWN, ETIMEDOUT);
 }
 
 static inline bool ERRNO_IS_NEG_DISCONNECT(intmax_t r) {
-        return IN_SET(r, -ECONNABORTED, -ECONNREFUSED, -ECONNRESET, -EHOSTDOWN, -EHOSTUNREACH, -ENETDOWN, -ENETRESET,
-                      -ENETUNREACH, -ENONET, -ENOPROTOOPT, -ENOTCONN, -EPIPE, -EPROTO, -ESHUTDOWN, -ETIMEDOUT);
+        return r < 0 && ERRNO_IS_DISCONNECT(r);
 }
-
-#define ERRNO_IS_TRANSIENT(r) ERRNO_IS_NEG_TRANSIENT(-imaxabs(r))
-#define ERRNO_IS_DISCONNECT(r) ERRNO_IS_NEG_DISCONNECT(-imaxabs(r))

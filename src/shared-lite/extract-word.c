@@ -57,7 +57,19 @@ static size_t resolve_c_escape(const char **p, char out[static STEP_MAX]) {
         return 1;
 }
 
-static int resolve_escape(const char **p, char out[static STEP_MAX], const char *separators, ExtractFlags flags) {
+static bool escape_stands_for_itself(char c, const char *separators, ExtractFlags flags) {
+        if (flags & EXTRACT_UNESCAPE_SEPARATORS)
+                return c == '\\' || strchr(separators, c);
+
+        return !(flags & (EXTRACT_CUNESCAPE|EXTRACT_UNESCAPE_RELAX));
+}
+
+static int resolve_escape(
+                const char **p,
+                char out[static STEP_MAX],
+                const char *separators,
+                ExtractFlags flags) {
+
         int n = 0;
 
         if (flags & EXTRACT_CUNESCAPE) {
@@ -66,9 +78,7 @@ static int resolve_escape(const char **p, char out[static STEP_MAX], const char 
                         return n;
         }
 
-        bool resolved = flags & EXTRACT_UNESCAPE_SEPARATORS ? **p == '\\' || strchr(separators, **p) :
-                                                              !(flags & (EXTRACT_CUNESCAPE|EXTRACT_UNESCAPE_RELAX));
-        if (!resolved) {
+        if (!escape_stands_for_itself(**p, separators, flags)) {
                 if (!(flags & EXTRACT_UNESCAPE_RELAX))
                         return -EINVAL;
 
@@ -109,7 +119,7 @@ int extract_first_word(const char **p, char **ret, const char *separators, Extra
                 (*p)++;
 
                 if ((flags & EXTRACT_UNQUOTE) && (quote ? c == quote : IN_SET(c, '"', '\'')))
-                        quote ^= c;
+                        quote = quote ? 0 : c;
                 else if (c != '\\' || (flags & EXTRACT_RETAIN_ESCAPE))
                         word[n++] = c;
                 else if (**p != '\0') {
@@ -120,11 +130,11 @@ int extract_first_word(const char **p, char **ret, const char *separators, Extra
                         n += r;
                 } else if (flags & EXTRACT_UNESCAPE_RELAX)
                         word[n++] = '\\';
-                else if (!(flags & EXTRACT_RELAX))
+                else
                         return -EINVAL;
         }
 
-        if (quote && !(flags & EXTRACT_RELAX))
+        if (quote)
                 return -EINVAL;
 
         if (coalesce)

@@ -4,7 +4,6 @@
 #include "forward.h"
 
 typedef enum ExtractFlags {
-        EXTRACT_RELAX                    = 1 << 0, /* The text may end inside quotes or after a backslash */
         EXTRACT_CUNESCAPE                = 1 << 1, /* Resolve \n, \x20 and the like */
         EXTRACT_UNESCAPE_RELAX           = 1 << 2, /* What cannot be resolved stays as it is */
         EXTRACT_UNESCAPE_SEPARATORS      = 1 << 3, /* Resolve an escaped separator or backslash */
@@ -13,7 +12,7 @@ typedef enum ExtractFlags {
         EXTRACT_RETAIN_ESCAPE            = 1 << 7, /* A backslash means nothing */
 } ExtractFlags;
 
-/* Returns 1 and a word, or 0 and NULL if there is none. *p moves on to the next word, to NULL after the last,
- * or to the place of a mistake. The separators default to white space, and may not include a quote or
+/* Returns 1 and a word, or 0 and NULL if there is none. *p moves on to the next word, to NULL after the
+ * last, or to the place of a mistake. The separators default to white space, and may not include a quote or
  * backslash that the flags give a meaning. */
 int extract_first_word(const char **p, char **ret, const char *separators, ExtractFlags flags);

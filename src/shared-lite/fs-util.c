@@ -6,18 +6,21 @@
 #include "string-util.h"
 
 int readlinkat_malloc(int fd, const char *p, char **ret) {
+        assert(p);
+        assert(ret);
+
         for (size_t size = PATH_MAX;; size *= 2) {
                 _cleanup_free_ char *target = new(char, size);
                 if (!target)
                         return -ENOMEM;
 
-                ssize_t n = readlinkat(fd, strempty(p), target, size);
+                ssize_t n = readlinkat(fd, p, target, size);
                 if (n < 0)
                         return -errno;
 
                 if ((size_t) n < size) {
                         target[n] = '\0';
-                        return ret ? strdup_to(ret, target) : 0;
+                        return strdup_to(ret, target);
                 }
         }
 }

@@ -8,7 +8,8 @@ set -eu
 kind=$1
 shift
 
-macros=$("$@" -E -dM -D_GNU_SOURCE -include errno.h -include sys/socket.h -include linux/capability.h - </dev/null)
+macros=$("$@" -E -dM -D_GNU_SOURCE \
+    -include errno.h -include sys/socket.h -include linux/capability.h - </dev/null)
 
 printf '%s\n' "$macros" | LC_ALL=C sort | awk -v kind="$kind" '
     kind == "af" && $2 ~ /^AF_/ && $2 !~ /^AF_(UNSPEC|LOCAL|FILE|ROUTE|MAX)$/ { print "NAME(" $2 ")" }

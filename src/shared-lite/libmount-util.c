@@ -5,11 +5,11 @@
 
 LIBMOUNT_FUNCTIONS(DLSYM_DEFINE)
 
-int dlopen_libmount(int log_level) {
+static int dlopen_libmount(void) {
         static const DlSymbol symbols[] = { LIBMOUNT_FUNCTIONS(DLSYM_ENTRY) };
         static void *handle = NULL;
 
-        return dlopen_symbols(&handle, "libmount.so.1", symbols, ELEMENTSOF(symbols), log_level);
+        return dlopen_symbols(&handle, "libmount.so.1", symbols, ELEMENTSOF(symbols), LOG_DEBUG);
 }
 
 void mnt_free_tablep(struct libmnt_table **table) {
@@ -22,29 +22,23 @@ void mnt_free_iterp(struct libmnt_iter **iter) {
                 sym_mnt_free_iter(TAKE_PTR(*iter));
 }
 
-int libmount_parse_full(
-                const char *path,
-                FILE *source,
-                int direction,
-                struct libmnt_table **ret_table,
-                struct libmnt_iter **ret_iter) {
-
+int libmount_parse_mountinfo(FILE *source, struct libmnt_table **ret_table, struct libmnt_iter **ret_iter) {
         int r;
 
-        assert(path);
+        assert(source);
         assert(ret_table);
         assert(ret_iter);
 
-        r = dlopen_libmount(LOG_DEBUG);
+        r = dlopen_libmount();
         if (r < 0)
                 return r;
 
         _cleanup_(mnt_free_tablep) struct libmnt_table *table = sym_mnt_new_table();
-        _cleanup_(mnt_free_iterp) struct libmnt_iter *iter = sym_mnt_new_iter(direction);
+        _cleanup_(mnt_free_iterp) struct libmnt_iter *iter = sym_mnt_new_iter(MNT_ITER_FORWARD);
         if (!table || !iter)
                 return -ENOMEM;
 
-        r = source ? sym_mnt_table_parse_stream(table, source, path) : sym_mnt_table_parse_file(table, path);
+        r = sym_mnt_table_parse_stream(table, source, "mountinfo");
         if (r < 0)
                 return r;
 

@@ -17,24 +17,12 @@
         X(mnt_new_iter)                 \
         X(mnt_new_table)                \
         X(mnt_table_next_fs)            \
-        X(mnt_table_parse_file)         \
         X(mnt_table_parse_stream)
 
 LIBMOUNT_FUNCTIONS(DLSYM_DECLARE)
 
-int dlopen_libmount(int log_level);
-
 void mnt_free_tablep(struct libmnt_table **table);
 void mnt_free_iterp(struct libmnt_iter **iter);
 
-/* Loads the library if need be. With a stream, the path only serves as its name. */
-int libmount_parse_full(
-                const char *path,
-                FILE *source,
-                int direction,
-                struct libmnt_table **ret_table,
-                struct libmnt_iter **ret_iter);
-
-static inline int libmount_parse_mountinfo(FILE *source, struct libmnt_table **ret_table, struct libmnt_iter **ret_iter) {
-        return libmount_parse_full("/proc/self/mountinfo", source, MNT_ITER_FORWARD, ret_table, ret_iter);
-}
+/* Loads the library if need be. The stream is required. */
+int libmount_parse_mountinfo(FILE *source, struct libmnt_table **ret_table, struct libmnt_iter **ret_iter);

@@ -50,8 +50,9 @@ static inline bool integer_in_array(intmax_t x, const intmax_t *array, size_t n)
         return false;
 }
 
-#define IN_SET(x, ...) \
-        integer_in_array(x, (const intmax_t[]) { __VA_ARGS__ }, ELEMENTSOF(((const intmax_t[]) { __VA_ARGS__ })))
+#define IN_SET(x, ...)                                                  \
+        integer_in_array(x, (const intmax_t[]) { __VA_ARGS__ },         \
+                         ELEMENTSOF(((const intmax_t[]) { __VA_ARGS__ })))
 
 /* An empty array may be NULL, and even adding zero to that is undefined. */
 #define FOREACH_ARRAY_UNTIL(end, i, array, n) \

@@ -20,6 +20,7 @@ int memstream_finalize(MemStream *m, char **ret_buf, size_t *ret_size) {
         assert(m);
         assert(m->f);
         assert(ret_buf);
+        assert(!ret_size);
 
         r = fflush_and_check(m->f);
         if (r < 0)
@@ -30,9 +31,6 @@ int memstream_finalize(MemStream *m, char **ret_buf, size_t *ret_size) {
                 return -ENOMEM;
 
         *ret_buf = TAKE_PTR(m->buf);
-        if (ret_size)
-                *ret_size = m->sz;
-
         return 0;
 }
 

@@ -10,5 +10,7 @@ typedef struct MemStream {
 } MemStream;
 
 FILE* memstream_init(MemStream *m);
-int memstream_finalize(MemStream *m, char **ret_buf, size_t *ret_size);
 void memstream_done(MemStream *m);
+
+/* ret_size has to be NULL. */
+int memstream_finalize(MemStream *m, char **ret_buf, size_t *ret_size);

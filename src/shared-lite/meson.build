@@ -66,7 +66,9 @@ endif
 shared_lite_dependencies = [
         libsystemd,
         # systemd's own code says "sd-bus.h", without the directory.
-        declare_dependency(compile_args : '-isystem' + libsystemd.get_variable(pkgconfig : 'includedir') / 'systemd'),
+        declare_dependency(
+                compile_args : '-isystem' + libsystemd.get_variable(pkgconfig : 'includedir') / 'systemd',
+        ),
         # These two are loaded on demand, to keep them out of every start.
         libmount.partial_dependency(compile_args : true, includes : true),
         libseccomp.partial_dependency(compile_args : true, includes : true),

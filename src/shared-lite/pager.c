@@ -36,7 +36,10 @@ static int set_less_variables(const char *options, bool secure) {
         if (charset && setenv("LESSCHARSET", charset, /* overwrite= */ true) < 0)
                 return -errno;
 
-        return RET_NERRNO(secure ? setenv("LESSSECURE", "1", /* overwrite= */ true) : unsetenv("LESSSECURE"));
+        if (secure)
+                return RET_NERRNO(setenv("LESSSECURE", "1", /* overwrite= */ true));
+
+        return RET_NERRNO(unsetenv("LESSSECURE"));
 }
 
 static void try_pager(char **command) {
@@ -113,7 +116,7 @@ void pager_open(PagerFlags flags) {
         }
 
         if (pipe2(pipe_fds, O_CLOEXEC) < 0)
-                return (void) log_warning_errno(errno, "Failed to create a pipe for the pager, ignoring: %m");
+                return (void) log_warning_errno(errno, "Failed to create the pager's pipe, ignoring: %m");
 
         const char *less_options = getenv("SYSTEMD_LESS") ?: "FRSXMK";
 

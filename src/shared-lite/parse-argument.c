@@ -24,7 +24,8 @@ int parse_json_argument(const char *s, sd_json_format_flags_t *ret) {
                 }
 
         if (!streq(s, "help"))
-                return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "--json= takes pretty, short or off, not '%s'.", s);
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                       "--json= takes pretty, short or off, not '%s'.", s);
 
         FOREACH_ELEMENT(m, modes)
                 puts(m->name);

@@ -38,8 +38,7 @@ static int parse_unsigned(const char *s, int base, uint64_t max, uint64_t *ret) 
         if (value > max || (value != 0 && s[0] == '-'))
                 return -ERANGE;
 
-        if (ret)
-                *ret = value;
+        *ret = value;
         return 0;
 }
 
@@ -47,11 +46,14 @@ int safe_atou(const char *s, unsigned *ret_u) {
         uint64_t value;
         int r;
 
-        r = parse_unsigned(s, /* base= */ 0, UINT_MAX, &value);
-        if (r >= 0 && ret_u)
-                *ret_u = (unsigned) value;
+        assert(ret_u);
 
-        return r;
+        r = parse_unsigned(s, /* base= */ 0, UINT_MAX, &value);
+        if (r < 0)
+                return r;
+
+        *ret_u = (unsigned) value;
+        return 0;
 }
 
 int parse_mode(const char *s, mode_t *ret) {
@@ -59,15 +61,17 @@ int parse_mode(const char *s, mode_t *ret) {
         int r;
 
         assert(s);
+        assert(ret);
 
         if (IN_SET(s[strspn(s, WHITESPACE)], '+', '-'))
                 return -EINVAL;
 
         r = parse_unsigned(s, 8, 07777, &value);
-        if (r >= 0 && ret)
-                *ret = (mode_t) value;
+        if (r < 0)
+                return r;
 
-        return r;
+        *ret = (mode_t) value;
+        return 0;
 }
 
 int parse_size(const char *t, uint64_t base, uint64_t *size) {
@@ -80,7 +84,7 @@ int parse_size(const char *t, uint64_t base, uint64_t *size) {
         assert(size);
 
         do {
-                uint64_t factor = 1, term;
+                uint64_t factor = 1;
                 double fraction = 0, place = 1;
                 char *end;
 
@@ -111,9 +115,12 @@ int parse_size(const char *t, uint64_t base, uint64_t *size) {
                 } else if (*t)
                         return -EINVAL;
 
-                if (place > 1e20 || whole + (fraction > 0) > UINT64_MAX / factor ||
-                    __builtin_add_overflow(whole * factor, (uint64_t) (fraction / place * (double) factor), &term) ||
-                    __builtin_add_overflow(total, term, &total))
+                if (place > 1e20 || whole + (fraction > 0) > UINT64_MAX / factor)
+                        return -ERANGE;
+
+                uint64_t part = (uint64_t) (fraction / place * (double) factor);
+                if (__builtin_add_overflow(total, whole * factor, &total) ||
+                    __builtin_add_overflow(total, part, &total))
                         return -ERANGE;
         } while (*t);
 

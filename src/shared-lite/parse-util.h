@@ -5,7 +5,7 @@
 
 int parse_boolean(const char *v) _pure_;
 
-/* These know the prefixes 0x, 0o, 0b and 0. */
+/* Knows the prefixes 0x, 0o, 0b and 0. */
 int safe_atou(const char *s, unsigned *ret_u);
 
 int parse_mode(const char *s, mode_t *ret);

@@ -217,14 +217,12 @@ static int check_executable(const char *path, char **ret) {
         if (access(path, X_OK) < 0)
                 return -errno;
 
-        if (!ret)
-                return 0;
-
         r = path_make_absolute_cwd(path, ret);
-        if (r >= 0)
-                path_simplify(*ret);
+        if (r < 0)
+                return r;
 
-        return r;
+        path_simplify(*ret);
+        return 0;
 }
 
 int find_executable(const char *name, char **ret_filename) {
@@ -232,6 +230,7 @@ int find_executable(const char *name, char **ret_filename) {
         int error = -ENOENT, r;
 
         assert(name);
+        assert(ret_filename);
 
         if (strchr(name, '/'))
                 return check_executable(name, ret_filename);

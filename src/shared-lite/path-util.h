@@ -15,7 +15,8 @@ bool path_is_normalized(const char *p) _pure_;
 
 /* Parts that are NULL or empty are skipped. */
 char* path_join_array(const char * const *parts, size_t n);
-#define path_join(...) path_join_array((const char*[]) { __VA_ARGS__ }, ELEMENTSOF(((const char*[]) { __VA_ARGS__ })))
+#define path_join(...) \
+        path_join_array((const char*[]) { __VA_ARGS__ }, ELEMENTSOF(((const char*[]) { __VA_ARGS__ })))
 
 /* These compare whole components, and look past "." and extra slashes. The first returns what is left. */
 char* path_startswith(const char *path, const char *prefix) _pure_;

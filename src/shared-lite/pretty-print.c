@@ -51,7 +51,7 @@ int terminal_urlify_path(const char *path, const char *text, char **ret) {
                 return r;
 
         url = strjoin("file://", host.nodename, absolute);
-        return url ? make_link(url, isempty(text) ? path : text, ret) : -ENOMEM;
+        return url ? make_link(url, text, ret) : -ENOMEM;
 }
 
 int terminal_urlify_man(const char *page, const char *section, char **ret) {

@@ -8,6 +8,6 @@
 #include "fileio.h"
 #include "forward.h"
 
-/* These make a hyperlink where the terminal shows colours, and plain text elsewhere. The text may be NULL. */
+/* These make a hyperlink where the terminal shows colours, and plain text elsewhere. */
 int terminal_urlify_path(const char *path, const char *text, char **ret);
 int terminal_urlify_man(const char *page, const char *section, char **ret);

@@ -32,7 +32,7 @@ static int read_listing(void) {
                 return -errno;
 
         r = pidref_safe_fork_full("(syscall-filter)", (int[]) { -EBADF, pipe_fds[1], -EBADF },
-                                  /* except_fds= */ NULL, 0,
+                                  /* except_fds= */ NULL, /* n_except_fds= */ 0,
                                   FORK_RESET_SIGNALS|FORK_DEATHSIG_SIGTERM|FORK_REARRANGE_STDIO, &child);
         if (r < 0)
                 return r;
@@ -99,7 +99,9 @@ const SyscallFilterSet* syscall_filter_set_find(const char *name) {
         if (isempty(name) || name[0] != '@')
                 return NULL;
 
-        if (!EXCHANGE(asked, true)) {
+        if (!asked) {
+                asked = true;
+
                 r = read_listing();
                 if (r >= 0)
                         r = index_listing();

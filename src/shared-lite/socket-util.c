@@ -8,17 +8,15 @@ int sockaddr_un_set_path(struct sockaddr_un *ret, const char *path) {
         assert(ret);
         assert(path);
 
-        bool abstract = path[0] == '@';
-        size_t n = strlen(path);
-
-        if (n < 2 || (!abstract && path[0] != '/'))
+        if (path[0] != '/')
                 return -EINVAL;
-        if (n >= sizeof(ret->sun_path))
-                return abstract ? -EINVAL : -ENAMETOOLONG;
+
+        size_t size = strlen(path) + 1;
+        if (size > sizeof(ret->sun_path))
+                return -ENAMETOOLONG;
 
         *ret = (struct sockaddr_un) { .sun_family = AF_UNIX };
-        memcpy(ret->sun_path + abstract, path + abstract, n - abstract);
+        memcpy(ret->sun_path, path, size);
 
-        /* A final NUL would be part of an abstract name. */
-        return (int) (offsetof(struct sockaddr_un, sun_path) + n + !abstract);
+        return (int) (offsetof(struct sockaddr_un, sun_path) + size);
 }

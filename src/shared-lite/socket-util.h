@@ -15,5 +15,5 @@ union sockaddr_union {
         struct sockaddr_un un;
 };
 
-/* Takes an absolute path, or "@" and an abstract name. Returns the length of the address. */
+/* Takes an absolute path. Returns the length of the address. */
 int sockaddr_un_set_path(struct sockaddr_un *ret, const char *path);

@@ -15,7 +15,13 @@ static inline void qsort_safe(void *base, size_t n, size_t size, comparison_fn_t
                 qsort(base, n, size, compare);
 }
 
-static inline void* bsearch_safe(const void *key, const void *base, size_t n, size_t size, comparison_fn_t compare) {
+static inline void* bsearch_safe(
+                const void *key,
+                const void *base,
+                size_t n,
+                size_t size,
+                comparison_fn_t compare) {
+
         return n > 0 ? (void*) bsearch(key, base, n, size, compare) : NULL;
 }
 

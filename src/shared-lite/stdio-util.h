@@ -6,4 +6,5 @@
 #include "forward.h"
 
 /* For an array that is known to be large enough */
-#define xsprintf(array, ...) assert_se((size_t) snprintf(array, ELEMENTSOF(array), __VA_ARGS__) < ELEMENTSOF(array))
+#define xsprintf(array, ...) \
+        assert_se((size_t) snprintf(array, ELEMENTSOF(array), __VA_ARGS__) < ELEMENTSOF(array))

@@ -51,9 +51,8 @@ static inline bool in_charset(const char *s, const char *charset) {
         return s[strspn(s, charset)] == '\0';
 }
 
-/* NULL stands for white space. */
 static inline char* skip_leading_chars(const char *s, const char *bad) {
-        return s ? (char*) s + strspn(s, bad ?: WHITESPACE) : NULL;
+        return s ? (char*) s + strspn(s, bad) : NULL;
 }
 
 /* These return what follows the prefix, or the suffix itself, as constant as the string is. */

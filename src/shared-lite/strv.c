@@ -111,7 +111,7 @@ bool strv_contains(char * const *l, const char *s) {
 char* strv_join(char * const *l, const char *separator) {
         size_t size = 1;
 
-        separator = separator ?: " ";
+        assert(separator);
 
         STRV_FOREACH(s, l)
                 size += strlen(separator) + strlen(*s);

@@ -27,12 +27,13 @@ int strv_extendf(char ***l, const char *format, ...) _printf_(2, 3);
 /* These add all of the strings or none, and return how many they have added. */
 int strv_extend_array(char ***l, char * const *values, size_t n, bool filter_duplicates);
 int strv_extend_strv(char ***a, char * const *b, bool filter_duplicates);
-#define strv_extend_many(l, ...) \
-        MIN(strv_extend_array(l, STRV_MAKE(__VA_ARGS__), ELEMENTSOF(((const char*[]) { __VA_ARGS__ })), false), 0)
+#define strv_extend_many(l, ...)                                                \
+        MIN(strv_extend_array(l, STRV_MAKE(__VA_ARGS__),                        \
+                              ELEMENTSOF(((const char*[]) { __VA_ARGS__ })),    \
+                              /* filter_duplicates= */ false), 0)
 
 bool strv_contains(char * const *l, const char *s) _pure_;
 
-/* NULL stands for a space. */
 char* strv_join(char * const *l, const char *separator);
 
 /* Returns the number of words. */

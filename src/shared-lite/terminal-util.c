@@ -53,19 +53,11 @@ unsigned lines(void) {
 }
 
 int openpt_allocate(int flags, char **ret_peer_path) {
-        _cleanup_close_ int fd = posix_openpt(flags|O_NOCTTY|O_CLOEXEC);
+        assert(!ret_peer_path);
 
+        _cleanup_close_ int fd = posix_openpt(flags|O_NOCTTY|O_CLOEXEC);
         if (fd < 0 || unlockpt(fd) < 0)
                 return -errno;
-
-        if (ret_peer_path) {
-                const char *path = ptsname(fd);
-                if (!path)
-                        return -errno;
-
-                if (strdup_to(ret_peer_path, path) < 0)
-                        return -ENOMEM;
-        }
 
         return TAKE_FD(fd);
 }

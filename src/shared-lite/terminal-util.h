@@ -14,6 +14,6 @@ bool terminal_is_dumb(void);
 unsigned columns(void);
 unsigned lines(void);
 
-/* Returns the unlocked master side of a new pseudo terminal. */
+/* Returns the unlocked master side of a new pseudo terminal. ret_peer_path has to be NULL. */
 int openpt_allocate(int flags, char **ret_peer_path);
 int pty_open_peer(int fd, int mode);

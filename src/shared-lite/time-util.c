@@ -90,26 +90,30 @@ int parse_sec(const char *t, usec_t *ret) {
         usec_t total = 0, term;
         int r;
 
-        t = skip_leading_chars(ASSERT_PTR(t), WHITESPACE);
+        assert(t);
+        assert(ret);
+
+        t += strspn(t, WHITESPACE);
 
         const char *rest = startswith(t, "infinity");
-        if (rest && in_charset(rest, WHITESPACE))
-                total = USEC_INFINITY;
-        else
-                do {
-                        r = read_term(&t, &term);
-                        if (r < 0)
-                                return r;
+        if (rest && in_charset(rest, WHITESPACE)) {
+                *ret = USEC_INFINITY;
+                return 0;
+        }
 
-                        total = usec_add(total, term);
-                        if (total == USEC_INFINITY)
-                                return -ERANGE;
+        do {
+                r = read_term(&t, &term);
+                if (r < 0)
+                        return r;
 
-                        t += strspn(t, WHITESPACE);
-                } while (*t);
+                if (term >= USEC_INFINITY - total)
+                        return -ERANGE;
 
-        if (ret)
-                *ret = total;
+                total += term;
+                t += strspn(t, WHITESPACE);
+        } while (*t);
+
+        *ret = total;
         return 0;
 }
 
@@ -117,9 +121,12 @@ char* format_timespan(char *buf, size_t l, usec_t t, usec_t accuracy) {
         assert(buf);
         assert(l > 0);
 
-        (void) snprintf(buf, l, "%s", t == USEC_INFINITY ? "infinity" : t == 0 ? "0" : "");
-        if (t == USEC_INFINITY)
+        if (t == 0 || t == USEC_INFINITY) {
+                (void) snprintf(buf, l, "%s", t == 0 ? "0" : "infinity");
                 return buf;
+        }
+
+        buf[0] = '\0';
 
         FOREACH_ELEMENT(u, units) {
                 size_t n = strlen(buf);

@@ -17,13 +17,10 @@
 
 usec_t now(clockid_t clock);
 
-static inline usec_t usec_add(usec_t a, usec_t b) {
-        return a > USEC_INFINITY - b ? USEC_INFINITY : a + b;
-}
-
 /* See systemd.time(7). A bare number counts seconds. */
 int parse_sec(const char *t, usec_t *ret);
 
 #define FORMAT_TIMESPAN_MAX 64U
 char* format_timespan(char *buf, size_t l, usec_t t, usec_t accuracy);
-#define FORMAT_TIMESPAN(t, accuracy) format_timespan((char[FORMAT_TIMESPAN_MAX]) {}, FORMAT_TIMESPAN_MAX, t, accuracy)
+#define FORMAT_TIMESPAN(t, accuracy) \
+        format_timespan((char[FORMAT_TIMESPAN_MAX]) {}, FORMAT_TIMESPAN_MAX, t, accuracy)

@@ -11,7 +11,8 @@
 #define NAME_CHARS LITERAL_CHARS "-\\@"
 
 static bool has_type_suffix(const char *n) {
-        return STRPTR_IN_SET(strrchr(n, '.'), ".automount", ".device", ".mount", ".path", ".scope", ".service",
+        return STRPTR_IN_SET(strrchr(n, '.'),
+                             ".automount", ".device", ".mount", ".path", ".scope", ".service",
                              ".slice", ".socket", ".swap", ".target", ".timer");
 }
 
@@ -23,7 +24,10 @@ static UnitNameFlags classify(const char *n) {
         if (at == n || suffix == n)
                 return _UNIT_NAME_INVALID;
 
-        return !at ? UNIT_NAME_PLAIN : at + 1 == suffix ? UNIT_NAME_TEMPLATE : UNIT_NAME_INSTANCE;
+        if (!at)
+                return UNIT_NAME_PLAIN;
+
+        return at + 1 == suffix ? UNIT_NAME_TEMPLATE : UNIT_NAME_INSTANCE;
 }
 
 bool unit_name_is_valid(const char *n, UnitNameFlags flags) {
@@ -45,13 +49,18 @@ static int copy_range(const char *start, const char *end, char **ret) {
 }
 
 int unit_name_to_prefix(const char *n, char **ret) {
-        return classify(n) < 0 ? -EINVAL : copy_range(n, strchr(n, '@') ?: strrchr(n, '.'), ret);
+        if (classify(n) < 0)
+                return -EINVAL;
+
+        return copy_range(n, strchr(n, '@') ?: strrchr(n, '.'), ret);
 }
 
 UnitNameFlags unit_name_to_instance(const char *n, char **ret) {
         UnitNameFlags kind = classify(n);
 
-        if (kind < 0 || !ret)
+        assert(ret);
+
+        if (kind < 0)
                 return kind;
 
         if (kind == UNIT_NAME_PLAIN)
@@ -125,6 +134,8 @@ int unit_name_path_unescape(const char *f, char **ret) {
         _cleanup_free_ char *relative = NULL, *path = NULL;
         int r;
 
+        assert(ret);
+
         if (isempty(f))
                 return -EINVAL;
 
@@ -139,14 +150,20 @@ int unit_name_path_unescape(const char *f, char **ret) {
         if (endswith(relative, "/") || !path_is_normalized(path))
                 return -EINVAL;
 
-        if (ret)
-                *ret = TAKE_PTR(path);
+        *ret = TAKE_PTR(path);
         return 0;
 }
 
-int unit_name_mangle_with_suffix(const char *name, const char *operation, UnitNameMangle flags, const char *suffix, char **ret) {
+int unit_name_mangle_with_suffix(
+                const char *name,
+                const char *operation,
+                unsigned flags,
+                const char *suffix,
+                char **ret) {
+
         _cleanup_free_ char *mangled = NULL;
 
+        assert(flags == 0);
         assert(suffix);
         assert(ret);
 
@@ -158,8 +175,7 @@ int unit_name_mangle_with_suffix(const char *name, const char *operation, UnitNa
                 return -ENOMEM;
 
         if (!streq(mangled, name))
-                log_full(flags & UNIT_NAME_MANGLE_WARN ? LOG_NOTICE : LOG_DEBUG,
-                         "Not a valid unit name, reading it as %s.", mangled);
+                log_full(LOG_DEBUG, "Not a valid unit name, reading it as %s.", mangled);
 
         if (classify(mangled) < 0 && !strextend(&mangled, suffix))
                 return -ENOMEM;

@@ -25,9 +25,11 @@ char* unit_name_escape(const char *f);
 int unit_name_unescape(const char *f, char **ret);
 int unit_name_path_unescape(const char *f, char **ret);
 
-typedef enum UnitNameMangle {
-        UNIT_NAME_MANGLE_WARN = 1 << 1, /* Tell the user when characters are escaped */
-} UnitNameMangle;
-
-/* Makes a valid name of what a user has typed, which may not be an absolute path. Returns > 0 if it differs. */
-int unit_name_mangle_with_suffix(const char *name, const char *operation, UnitNameMangle flags, const char *suffix, char **ret);
+/* Makes a valid name of what a user has typed, which may not be an absolute path. Returns > 0 if it differs.
+ * The flags have to be 0. */
+int unit_name_mangle_with_suffix(
+                const char *name,
+                const char *operation,
+                unsigned flags,
+                const char *suffix,
+                char **ret);

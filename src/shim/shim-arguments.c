@@ -11,16 +11,17 @@
 #include "strv.h"
 
 /* The options that the verb gets from systemd-analyze, in the form of SANDBOX_OPTION_LIST. */
-#define GENERAL_OPTION_LIST(X)                                                                                       \
-        X(HELP,          'h', "help",               NONE,     NULL,   "Show this help")                              \
-        X(VERSION,       0,   "version",            NONE,     NULL,   "Show the version")                            \
-        X(SYSTEM,        0,   "system",             NONE,     NULL,   "Use the system's service manager")            \
-        X(USER,          0,   "user",               NONE,     NULL,   "Use the user's service manager")              \
-        X(QUIET,         'q', "quiet",              NONE,     NULL,   "Do not show the summary")                     \
-        X(JSON,          0,   "json",               REQUIRED, "MODE", "Answer in JSON (pretty, short or off)")       \
-        X(NO_PAGER,      0,   "no-pager",           NONE,     NULL,   "Do not use a pager")                          \
-        X(DEBUGGER,      0,   "debugger",           REQUIRED, "NAME", "Use this debugger for --gdb")                 \
-        X(DEBUGGER_ARGS, 'A', "debugger-arguments", REQUIRED, "ARGS", "Pass these arguments to the debugger")
+#define GENERAL_OPTION_LIST(X)                                                                          \
+        X(HELP, 'h', "help", NONE, NULL, "Show this help")                                              \
+        X(VERSION, 0, "version", NONE, NULL, "Show the version")                                        \
+        X(SYSTEM, 0, "system", NONE, NULL, "Use the system's service manager")                          \
+        X(USER, 0, "user", NONE, NULL, "Use the user's service manager")                                \
+        X(QUIET, 'q', "quiet", NONE, NULL, "Do not show the summary")                                   \
+        X(JSON, 0, "json", REQUIRED, "MODE", "Answer in JSON (pretty, short or off)")                   \
+        X(NO_PAGER, 0, "no-pager", NONE, NULL, "Do not use a pager")                                    \
+        X(DEBUGGER, 0, "debugger", REQUIRED, "NAME", "Use this debugger for --gdb")                     \
+        X(DEBUGGER_ARGS, 'A', "debugger-arguments", REQUIRED, "ARGS",                                   \
+          "Pass these arguments to the debugger")
 
 /* Indexes into the table below. The verb's options come first, so that theirs is their SandboxOption. */
 enum {
@@ -143,7 +144,8 @@ static int apply_option(ShimArguments *a, int index, const char *argument) {
                 return 1;
 
         case OPTION_DEBUGGER_ARGS:
-                o->debugger_args = a->debugger_args = strv_free(a->debugger_args);
+                o->debugger_args = NULL;
+                a->debugger_args = strv_free(a->debugger_args);
 
                 r = strv_split_full(&a->debugger_args, argument, WHITESPACE, EXTRACT_UNQUOTE);
                 if (r < 0)
@@ -185,16 +187,25 @@ int shim_arguments_parse(ShimArguments *a, int argc, char *argv[]) {
         char short_options[3 * N_OPTIONS + 2] = "-", *end = short_options + 1;
 
         FOREACH_ELEMENT(o, options) {
-                long_options[o - options] = (struct option) { o->long_code, o->argument, NULL, option_code(o) };
+                long_options[o - options] = (struct option) {
+                        .name = o->long_code,
+                        .has_arg = o->argument,
+                        .val = option_code(o),
+                };
 
                 if (o->short_code) {
                         *end++ = o->short_code;
-                        end = mempcpy(end, "::", o->argument);
+                        end = stpcpy(end, o->argument == ARGUMENT_OPTIONAL ? "::" :
+                                          o->argument == ARGUMENT_REQUIRED ? ":" : "");
                 }
         }
 
         optind = 0;
-        for (int code; (code = getopt_long(argc, argv, short_options, long_options, /* longindex= */ NULL)) >= 0;) {
+        for (;;) {
+                int code = getopt_long(argc, argv, short_options, long_options, /* longindex= */ NULL);
+                if (code < 0)
+                        break;
+
                 if (code == 1) {
                         r = sandbox_options_set_unit(&a->options, optarg);
                         if (r < 0)

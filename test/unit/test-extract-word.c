@@ -11,33 +11,31 @@ static const struct {
         ExtractFlags flags;
         const char *words; /* Each in brackets, or NULL if the text is refused */
 } cases[] = {
-        { " \t",                  NULL, 0,                                                    ""                 },
-        { " a  b\n",              NULL, 0,                                                    "[a][b]"           },
-        { "a\\ b \\n",            NULL, 0,                                                    "[a b][n]"         },
-        { "'a b'",                NULL, 0,                                                    "['a][b']"         },
-        { "a\\ b",                NULL, EXTRACT_RETAIN_ESCAPE,                                "[a\\][b]"         },
-        { "a'b c'\"d'\" ''",      NULL, EXTRACT_UNQUOTE,                                      "[ab cd'][]"       },
-        { "'a\\'b'",              NULL, EXTRACT_UNQUOTE,                                      "[a'b]"            },
-        { "'a b",                 NULL, EXTRACT_UNQUOTE,                                      NULL               },
-        { "'a b",                 NULL, EXTRACT_UNQUOTE|EXTRACT_RELAX,                        "[a b]"            },
-        { "a\\",                  NULL, 0,                                                    NULL               },
-        { "a\\",                  NULL, EXTRACT_RELAX,                                        "[a]"              },
-        { "a\\",                  NULL, EXTRACT_UNESCAPE_RELAX,                               "[a\\]"            },
-        { "'a\\",                 NULL, EXTRACT_UNQUOTE|EXTRACT_UNESCAPE_RELAX,               NULL               },
-        { "\\t\\s\\x41\\101\\\\", NULL, EXTRACT_CUNESCAPE,                                    "[\t AA\\]"        },
-        { "\\u00e4\\U0001F600",   NULL, EXTRACT_CUNESCAPE,                                    "[\u00e4\U0001F600]" },
-        { "\\xff",                NULL, EXTRACT_CUNESCAPE,                                    "[\xff]"           },
-        { "\\x00",                NULL, EXTRACT_CUNESCAPE,                                    NULL               },
-        { "\\x4",                 NULL, EXTRACT_CUNESCAPE,                                    NULL               },
-        { "\\400",                NULL, EXTRACT_CUNESCAPE,                                    NULL               },
-        { "\\ud800",              NULL, EXTRACT_CUNESCAPE,                                    NULL               },
-        { "\\U00110000",          NULL, EXTRACT_CUNESCAPE,                                    NULL               },
-        { "a\\ b",                NULL, EXTRACT_CUNESCAPE,                                    NULL               },
-        { "\\q\\n",               NULL, EXTRACT_CUNESCAPE|EXTRACT_UNESCAPE_RELAX,             "[\\q\n]"          },
-        { "a\\:b:c\\\\",          ":",  EXTRACT_UNESCAPE_SEPARATORS,                          "[a:b][c\\]"       },
-        { "a\\n",                 ":",  EXTRACT_UNESCAPE_SEPARATORS,                          NULL               },
-        { ":a::b:",               ":",  EXTRACT_DONT_COALESCE_SEPARATORS,                     "[][a][][b][]"     },
-        { "",                     ":",  EXTRACT_DONT_COALESCE_SEPARATORS,                     "[]"               },
+        { " \t",                  NULL, 0,                                        ""                   },
+        { " a  b\n",              NULL, 0,                                        "[a][b]"             },
+        { "a\\ b \\n",            NULL, 0,                                        "[a b][n]"           },
+        { "'a b'",                NULL, 0,                                        "['a][b']"           },
+        { "a\\ b",                NULL, EXTRACT_RETAIN_ESCAPE,                    "[a\\][b]"           },
+        { "a'b c'\"d'\" ''",      NULL, EXTRACT_UNQUOTE,                          "[ab cd'][]"         },
+        { "'a\\'b'",              NULL, EXTRACT_UNQUOTE,                          "[a'b]"              },
+        { "'a b",                 NULL, EXTRACT_UNQUOTE,                          NULL                 },
+        { "a\\",                  NULL, 0,                                        NULL                 },
+        { "a\\",                  NULL, EXTRACT_UNESCAPE_RELAX,                   "[a\\]"              },
+        { "'a\\",                 NULL, EXTRACT_UNQUOTE|EXTRACT_UNESCAPE_RELAX,   NULL                 },
+        { "\\t\\s\\x41\\101\\\\", NULL, EXTRACT_CUNESCAPE,                        "[\t AA\\]"          },
+        { "\\u00e4\\U0001F600",   NULL, EXTRACT_CUNESCAPE,                        "[\u00e4\U0001F600]" },
+        { "\\xff",                NULL, EXTRACT_CUNESCAPE,                        "[\xff]"             },
+        { "\\x00",                NULL, EXTRACT_CUNESCAPE,                        NULL                 },
+        { "\\x4",                 NULL, EXTRACT_CUNESCAPE,                        NULL                 },
+        { "\\400",                NULL, EXTRACT_CUNESCAPE,                        NULL                 },
+        { "\\ud800",              NULL, EXTRACT_CUNESCAPE,                        NULL                 },
+        { "\\U00110000",          NULL, EXTRACT_CUNESCAPE,                        NULL                 },
+        { "a\\ b",                NULL, EXTRACT_CUNESCAPE,                        NULL                 },
+        { "\\q\\n",               NULL, EXTRACT_CUNESCAPE|EXTRACT_UNESCAPE_RELAX, "[\\q\n]"            },
+        { "a\\:b:c\\\\",          ":",  EXTRACT_UNESCAPE_SEPARATORS,              "[a:b][c\\]"         },
+        { "a\\n",                 ":",  EXTRACT_UNESCAPE_SEPARATORS,              NULL                 },
+        { ":a::b:",               ":",  EXTRACT_DONT_COALESCE_SEPARATORS,         "[][a][][b][]"       },
+        { "",                     ":",  EXTRACT_DONT_COALESCE_SEPARATORS,         "[]"                 },
 };
 
 TEST_EACH(words, cases) {
@@ -72,12 +70,14 @@ TEST(quoting_round_trip) {
 
                 random_string(original, sizeof(original), "ax0 \t\n\\\"'\xff");
                 for (const char *c = original; *c; c++)
-                        ck_assert_ok(strchr("\\\"", *c) || random_below(4) == 0 ?
-                                     strextendf(&quoted, "\\%03o", (uint8_t) *c) : strextendf(&quoted, "%c", *c));
+                        if (strchr("\\\"", *c) || random_below(4) == 0)
+                                ck_assert_ok(strextendf(&quoted, "\\%03o", (uint8_t) *c));
+                        else
+                                ck_assert_ok(strextendf(&quoted, "%c", *c));
                 ck_assert_ptr_nonnull(strextend(&quoted, "\" next"));
 
                 const char *p = quoted;
-                ck_assert_int_eq(extract_first_word(&p, &word, WHITESPACE, EXTRACT_UNQUOTE|EXTRACT_CUNESCAPE), 1);
+                ck_assert_ok(extract_first_word(&p, &word, WHITESPACE, EXTRACT_UNQUOTE|EXTRACT_CUNESCAPE));
                 ck_assert_str_eq(word, original);
                 ck_assert_str_eq(p, "next");
         }

@@ -93,8 +93,6 @@ TEST(socket_address) {
 
         ck_assert_int_eq(sockaddr_un_set_path(&address, "/ab"), header + 4);
         ck_assert_str_eq(address.sun_path, "/ab");
-        ck_assert_int_eq(sockaddr_un_set_path(&address, "@ab"), header + 3);
-        ck_assert_mem_eq(address.sun_path, "\0ab", 3);
         ck_assert_int_eq(sockaddr_un_set_path(&address, "ab"), -EINVAL);
 
         memset(too_long + 1, 'a', sizeof(address.sun_path) - 1);

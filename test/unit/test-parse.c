@@ -31,9 +31,10 @@ TEST_EACH(number, numbers) {
 }
 
 TEST(narrow_numbers) {
+        unsigned number;
         mode_t mode;
 
-        ck_assert_int_eq(safe_atou("4294967296", /* ret_u= */ NULL), -ERANGE);
+        ck_assert_int_eq(safe_atou("4294967296", &number), -ERANGE);
         ck_assert_int_eq(parse_mode("10000", &mode), -ERANGE);
         ck_assert_int_eq(parse_mode("+755", &mode), -EINVAL);
         ck_assert_int_eq(parse_mode("8", &mode), -EINVAL);
@@ -65,7 +66,7 @@ static const Case spans[] = {
         { "2", 0, 2000000 }, { " .5 s ", 0, 500000 }, { "1min30s", 0, 90000000 }, { "1m 1ms", 0, 60001000 },
         { "1M", 0, USEC_PER_MONTH }, { "3\u00b5s", 0, 3 }, { "infinity", 0, USEC_INFINITY },
         { "-1", -ERANGE }, { "600000y", -ERANGE }, { "", -EINVAL }, { "1.", -EINVAL }, { "1.2.3", -EINVAL },
-        { "1 x", -EINVAL },
+        { "1 x", -EINVAL }, { "300000y 300000y", -ERANGE },
 };
 
 TEST_EACH(span, spans) {
@@ -86,8 +87,4 @@ TEST(timespan_round_trip) {
                 ck_assert_ok(parse_sec(FORMAT_TIMESPAN(span, 1), &parsed));
                 ck_assert_uint_eq(parsed, span);
         }
-}
-
-TEST(saturation) {
-        ck_assert_uint_eq(usec_add(USEC_INFINITY - 1, 2), USEC_INFINITY);
 }

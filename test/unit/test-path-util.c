@@ -76,7 +76,8 @@ TEST_EACH(split, splits) {
 }
 
 TEST(find_executable) {
-        _cleanup_free_ char *here = get_current_dir_name(), *search = strjoin("/nonexistent:", here), *found = NULL;
+        _cleanup_free_ char *here = get_current_dir_name(), *search = strjoin("/nonexistent:", here);
+        _cleanup_free_ char *found = NULL;
 
         write_file("tool", "");
         ck_assert_ok(setenv("PATH", search, /* overwrite= */ true));
@@ -88,5 +89,5 @@ TEST(find_executable) {
         ck_assert_pstr_eq(path_startswith(found, here), "tool");
 
         ck_assert_ok(setenv("PATH", ".", /* overwrite= */ true));
-        ck_assert_int_eq(find_executable("tool", /* ret_filename= */ NULL), -ENOENT);
+        ck_assert_int_eq(find_executable("tool", &found), -ENOENT);
 }

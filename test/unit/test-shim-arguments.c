@@ -52,7 +52,8 @@ TEST_EACH(end_of_options, lines) {
 }
 
 TEST(general_options) {
-        _cleanup_(parsed_done) Parsed p = parse("--user|--no-pager|--gdb|--debugger=lldb|-Ax|-A|-o 'a b'|-pA=1|a|ls");
+        _cleanup_(parsed_done) Parsed p =
+                parse("--user|--no-pager|--gdb|--debugger=lldb|-Ax|-A|-o 'a b'|-pA=1|a|ls");
         const SandboxOptions *o = &p.arguments.options;
         _cleanup_free_ char *debugger_args = strv_join(o->debugger_args, "|");
 
@@ -64,7 +65,9 @@ TEST(general_options) {
         ck_assert_str_eq(o->properties[0], "A=1");
 }
 
-static const char* const mistakes[] = { "", "a|--nonsense", "a|-x", "a|-p", "a|--print=1", "a|--json=xml", "a|-A|'" };
+static const char* const mistakes[] = {
+        "", "a|--nonsense", "a|-x", "a|-p", "a|--print=1", "a|--json=xml", "a|-A|'",
+};
 
 TEST_EACH(mistake, mistakes) {
         _cleanup_free_ char *message = NULL;

@@ -3,7 +3,8 @@
 #include "siphash24.h"
 #include "suite.h"
 
-/* From the reference implementation: the key is the bytes 0 to 15, and each input the bytes below its index. */
+/* From the reference implementation: the key is the bytes 0 to 15, and each input the bytes below its
+ * index. */
 static const uint64_t vectors[] = {
         0x726fdb47dd0e0e31, 0x74f839c593dc67fd, 0x0d6c8009d9a94f5a, 0x85676696d7fb7e2d,
         0xcf2794e0277187b7, 0x18765564cd99a68d, 0xcbc9466e58fee3ce, 0xab0200f58b01d137,

@@ -32,11 +32,15 @@ TEST_EACH(parts, valid) {
         ck_assert_pstr_eq(template, valid[_i].template);
 }
 
-static const char* const invalid[] = { NULL, "", "a", ".service", "@a.service", "a.conf", "a b.service", "a/b.service" };
+static const char* const invalid[] = {
+        NULL, "", "a", ".service", "@a.service", "a.conf", "a b.service", "a/b.service",
+};
 
 TEST_EACH(invalid, invalid) {
+        _cleanup_free_ char *instance = NULL;
+
         ck_assert(!unit_name_is_valid(invalid[_i], UNIT_NAME_ANY));
-        ck_assert_int_eq(unit_name_to_instance(invalid[_i], /* ret= */ NULL), -EINVAL);
+        ck_assert_int_eq(unit_name_to_instance(invalid[_i], &instance), -EINVAL);
 }
 
 TEST(length_limit) {
@@ -91,8 +95,8 @@ TEST(escape_round_trip) {
 
                 random_string(text, sizeof(text), "ax2./-\\@ \n\xff");
 
-                _cleanup_free_ char *escaped = unit_name_escape(text), *name = strjoin("a", escaped, ".service"),
-                                    *unescaped = NULL;
+                _cleanup_free_ char *escaped = unit_name_escape(text), *unescaped = NULL,
+                                    *name = strjoin("a", escaped, ".service");
 
                 ck_assert(unit_name_is_valid(name, UNIT_NAME_PLAIN));
                 ck_assert_ok(unit_name_unescape(escaped, &unescaped));

@@ -77,12 +77,16 @@ static int add_strv(sd_json_variant *parent, char **l) {
         int r;
 
         r = consume(parent, variant_new(KIND_ARRAY, ""));
+        if (r < 0)
+                return r;
 
-        STRV_FOREACH(s, l)
-                if (r >= 0)
-                        r = add_string(parent->items[parent->n_items - 1], *s);
+        STRV_FOREACH(s, l) {
+                r = add_string(parent->items[parent->n_items - 1], *s);
+                if (r < 0)
+                        return r;
+        }
 
-        return r;
+        return 0;
 }
 
 static int add_unsigned(sd_json_variant *parent, uint64_t u) {
@@ -93,18 +97,14 @@ static int add_unsigned(sd_json_variant *parent, uint64_t u) {
 }
 
 int sd_json_variant_new_array(sd_json_variant **ret, sd_json_variant **array, size_t n) {
-        _cleanup_(sd_json_variant_unrefp) sd_json_variant *v = variant_new(KIND_ARRAY, "");
-
         assert(ret);
+        assert(n == 0);
 
+        sd_json_variant *v = variant_new(KIND_ARRAY, "");
         if (!v)
                 return -ENOMEM;
 
-        FOREACH_ARRAY(item, array, n)
-                if (add_variant(v, *item) < 0)
-                        return -ENOMEM;
-
-        *ret = TAKE_PTR(v);
+        *ret = v;
         return 0;
 }
 
@@ -153,12 +153,11 @@ int json_build_object(sd_json_variant **ret, ...) {
 
 int json_append_object(sd_json_variant **array, ...) {
         _cleanup_(sd_json_variant_unrefp) sd_json_variant *object = NULL;
-        sd_json_variant *old = *ASSERT_PTR(array);
         va_list ap;
         int r;
 
-        if (old && old->kind != KIND_ARRAY)
-                return -EINVAL;
+        assert(array);
+        assert(!*array || ((*array)->kind == KIND_ARRAY && (*array)->n_ref == 1));
 
         va_start(ap, array);
         r = build_object(&object, ap);
@@ -166,12 +165,10 @@ int json_append_object(sd_json_variant **array, ...) {
         if (r < 0)
                 return r;
 
-        if (!old || old->n_ref > 1) {
-                r = sd_json_variant_new_array(array, old ? old->items : NULL, old ? old->n_items : 0);
+        if (!*array) {
+                r = sd_json_variant_new_array(array, /* array= */ NULL, /* n= */ 0);
                 if (r < 0)
                         return r;
-
-                sd_json_variant_unref(old);
         }
 
         return consume(*array, TAKE_PTR(object));

@@ -14,6 +14,7 @@ static inline void sd_json_variant_unrefp(sd_json_variant **v) {
         sd_json_variant_unref(*v);
 }
 
+/* Makes empty arrays only. */
 int sd_json_variant_new_array(sd_json_variant **ret, sd_json_variant **array, size_t n);
 
 enum {
@@ -31,12 +32,13 @@ enum {
 #define SD_JSON_BUILD_PAIR_STRING(name, s) JSON_PAIR_STRING, (const char*) { name }, (const char*) { s }
 #define SD_JSON_BUILD_PAIR_STRV(name, l) JSON_PAIR_STRV, (const char*) { name }, (char**) { l }
 #define SD_JSON_BUILD_PAIR_UNSIGNED(name, u) JSON_PAIR_UNSIGNED, (const char*) { name }, (uint64_t) { u }
-#define SD_JSON_BUILD_PAIR_VARIANT(name, v) JSON_PAIR_VARIANT, (const char*) { name }, (sd_json_variant*) { v }
+#define SD_JSON_BUILD_PAIR_VARIANT(name, v) \
+        JSON_PAIR_VARIANT, (const char*) { name }, (sd_json_variant*) { v }
 
 int json_build_object(sd_json_variant **ret, ...);
 #define sd_json_buildo(ret, ...) json_build_object(ret, __VA_ARGS__, JSON_PAIR_END)
 
-/* NULL counts as an empty array. Other references to the array do not see the change. */
+/* NULL counts as an empty array. The array may not be part of another value yet. */
 int json_append_object(sd_json_variant **array, ...);
 #define sd_json_variant_append_arraybo(array, ...) json_append_object(array, __VA_ARGS__, JSON_PAIR_END)
 
