@@ -916,7 +916,7 @@
         <term><varname>$SYSTEMD_LOG_TIME</varname></term>
         <term><varname>$SYSTEMD_LOG_LOCATION</varname></term>
 
-        <listitem><para>Booleans: whether messages on standard error are colored by importance where colors
+        <listitem><para>Booleans: whether messages on standard error are coloured by importance where colours
         are on (by default they are), and whether they begin with the time and with their place in the source
         code (by default they do not).</para></listitem>
       </varlistentry>
@@ -925,20 +925,20 @@
         <term><varname>$SYSTEMD_COLORS</varname></term>
         <term><varname>$NO_COLOR</varname></term>
 
-        <listitem><para>Colors are on if standard output and standard error are both terminals,
+        <listitem><para>Colours are on if standard output and standard error are both terminals,
         <varname>$TERM</varname> is set and is not <literal>dumb</literal>, and <varname>$NO_COLOR</varname>
         is not set. A boolean in <varname>$SYSTEMD_COLORS</varname> overrides all of that. So do
-        <literal>16</literal>, <literal>256</literal> and <literal>24bit</literal>, which turn colors on and
+        <literal>16</literal>, <literal>256</literal> and <literal>24bit</literal>, which turn colours on and
         limit their number; <literal>auto-16</literal>, <literal>auto-256</literal> and
         <literal>auto-24bit</literal> only limit it. <option>--json=short</option> is never
-        colored.</para></listitem>
+        coloured.</para></listitem>
       </varlistentry>
 
       <varlistentry>
         <term><varname>$SYSTEMD_URLIFY</varname></term>
 
         <listitem><para>A boolean: whether the files in <option>--print</option> and the manual in
-        <option>--help</option> are clickable links. By default they are where colors are
+        <option>--help</option> are clickable links. By default they are where colours are
         on.</para></listitem>
       </varlistentry>
 
@@ -992,10 +992,12 @@
 
       <varlistentry>
         <term><varname>$COLUMNS</varname></term>
+        <term><varname>$LINES</varname></term>
 
-        <listitem><para>The width of the terminal, in place of the measured one. The table of
-        <option>--mounts</option> is shortened to fit when it goes straight to a terminal, but never in a
-        pager or a pipe.</para></listitem>
+        <listitem><para>The table of <option>--mounts</option> is shortened to fit
+        <varname>$COLUMNS</varname>, or else the measured width, when it goes straight to a terminal; never
+        in a pager or a pipe. Both give the size of the command's terminal when there is none to
+        measure.</para></listitem>
       </varlistentry>
     </variablelist>
   </refsect1>
