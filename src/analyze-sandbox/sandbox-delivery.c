@@ -12,16 +12,12 @@
 #include "path-util.h"
 #include "rm-rf.h"
 #include "sandbox-delivery.h"
-#include "sandbox-drop-in.h"
+#include "sandbox-lookup.h"
 #include "string-util.h"
 #include "strv.h"
 
 /* The manager deletes the drop-ins in this directory along with their unit. */
 #define TRANSIENT "/systemd/transient"
-
-char* sandbox_drop_in_path(const SandboxManager *m, const char *twin) {
-        return strjoin(m->runtime_directory, TRANSIENT "/", twin, ".d/zzzz-", twin, ".conf");
-}
 
 static int make_directory(const char *path, mode_t mode) {
         mode_t saved = umask(0);
@@ -32,14 +28,15 @@ static int make_directory(const char *path, mode_t mode) {
 }
 
 static int write_drop_in(const SandboxManager *m, const char *twin, const char *text) {
-        _cleanup_free_ char *path = NULL, *directory = NULL, *transient = NULL;
+        _cleanup_free_ char *name = NULL, *directory = NULL, *transient = NULL;
         _cleanup_strv_free_ char **inherited = NULL;
         _cleanup_close_ int directory_fd = -EBADF, fd = -EBADF;
         int r;
 
-        path = sandbox_drop_in_path(m, twin);
         transient = strjoin(m->runtime_directory, TRANSIENT);
-        if (!path || !transient || path_extract_directory(path, &directory) < 0)
+        directory = strjoin(m->runtime_directory, TRANSIENT "/", twin, ".d");
+        name = strjoin("zzzz-", twin, ".conf");
+        if (!transient || !directory || !name)
                 return -ENOMEM;
 
         /* The directory keeps secrets private. The manager would warn about a file that did. */
@@ -61,7 +58,7 @@ static int write_drop_in(const SandboxManager *m, const char *twin, const char *
                 if (symlinkat("/dev/null", directory_fd, last_path_component(*i)) < 0)
                         return -errno;
 
-        fd = openat(directory_fd, last_path_component(path), O_WRONLY|O_CREAT|O_EXCL|O_CLOEXEC, 0644);
+        fd = openat(directory_fd, name, O_WRONLY|O_CREAT|O_EXCL|O_CLOEXEC, 0644);
         if (fd < 0 || fchmod(fd, 0644) < 0)
                 return -errno;
 

@@ -6,9 +6,6 @@
 /* How the settings reach the manager: as the only drop-in of a transient unit, so that its own parser reads
  * them. Nothing else knows this. */
 
-/* The path by which the manager names the drop-in in its messages. */
-char* sandbox_drop_in_path(const SandboxManager *m, const char *twin);
-
 /* Logs its failures. */
 int sandbox_deliver_drop_in(const SandboxManager *m, const char *twin, const char *text);
 

@@ -353,7 +353,7 @@ static int read_variant(sd_bus_message *message, void *value) {
 
                 r = sd_bus_message_read(message, "b", &b);
                 *(bool*) value = b;
-        } else if (STR_IN_SET(type, "u", "i", "(uo)"))
+        } else if (STR_IN_SET(type, "u", "i", "t", "(uo)"))
                 r = sd_bus_message_read(message, type, value, NULL);
         else
                 r = -EBADMSG;
@@ -435,26 +435,38 @@ int sandbox_manager_get_one(
 }
 
 int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProperty *properties) {
+        const char *interface;
+        size_t n_missing = 0;
         int r;
 
-        r = sd_bus_message_skip(message, "s");
+        r = sd_bus_message_read(message, "s", &interface);
         if (r < 0)
                 return r;
+
+        for (const SandboxProperty *p = properties; p->name; p++)
+                n_missing += streq(p->interface, interface);
 
         r = sd_bus_message_enter_container(message, SD_BUS_TYPE_ARRAY, "{sv}");
         if (r < 0)
                 return r;
 
-        while ((r = sd_bus_message_enter_container(message, SD_BUS_TYPE_DICT_ENTRY, "sv")) > 0) {
+        /* Each signal lists dozens of properties, and skipping one costs as much as reading it. */
+        while (n_missing > 0) {
                 const SandboxProperty *p = properties;
                 const char *name;
+
+                r = sd_bus_message_enter_container(message, SD_BUS_TYPE_DICT_ENTRY, "sv");
+                if (r <= 0)
+                        return r;
 
                 r = sd_bus_message_read(message, "s", &name);
                 if (r < 0)
                         return r;
 
-                while (p->name && !streq(p->name, name))
+                while (p->name && !(streq(p->name, name) && streq(p->interface, interface)))
                         p++;
+
+                n_missing -= !!p->name;
 
                 r = p->name ? read_variant(message, p->value) : sd_bus_message_skip(message, "v");
                 if (r < 0)
@@ -465,5 +477,5 @@ int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProper
                         return r;
         }
 
-        return r;
+        return 0;
 }

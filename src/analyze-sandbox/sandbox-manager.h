@@ -57,7 +57,7 @@ int sandbox_manager_run_job(SandboxManager *m, const char *member, const char *u
 /* Whether the unit is running, or has a job. This does not load it. */
 int sandbox_manager_unit_is_busy(SandboxManager *m, const char *unit);
 
-/* Where to store a property: char*, char**, bool, (u)int32_t, sd_id128_t, or a job's ID as uint32_t. */
+/* Where to store a property: char*, char**, bool, an integer, sd_id128_t, or a job's ID as uint32_t. */
 typedef struct SandboxProperty {
         const char *interface;
         const char *name;

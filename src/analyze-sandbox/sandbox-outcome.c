@@ -38,15 +38,20 @@ static bool may_lose_messages(const SandboxUnit *u) {
 }
 
 static int setup_has_failed(SandboxOutcome *o, const SandboxTwin *t) {
-        bool no_process = streq(o->result, "resources"),
-                single_command = t->plan->request->commands == SANDBOX_RUN_GIVEN;
+        bool no_process = streq(o->result, "resources");
+        bool single_command = t->plan->request->commands == SANDBOX_RUN_GIVEN;
+        bool has_setup_status =
+                t->code == CLD_EXITED && t->status >= SETUP_STATUS_MIN && t->status <= SETUP_STATUS_MAX;
+        sd_id128_t invocation = SD_ID128_NULL;
+        int r;
 
-        if (!no_process &&
-            (t->code != CLD_EXITED || t->status < SETUP_STATUS_MIN || t->status > SETUP_STATUS_MAX ||
-                            streq_ptr(t->job_result, "done")))
+        if (!no_process && (!has_setup_status || streq_ptr(t->job_result, "done")))
                 return false;
 
-        int r = sandbox_journal_read(t->manager, t->plan->twin, t->invocation, &o->messages);
+        (void) sandbox_manager_get_one(t->manager, t->plan->twin, SANDBOX_UNIT_INTERFACE, "InvocationID",
+                                       &invocation);
+
+        r = sandbox_journal_read(t->manager, t->plan->twin, invocation, &o->messages);
         if (r == -ENOMEM)
                 return r;
 

@@ -106,8 +106,19 @@ static int remove_record(const Records *records, const char *twin) {
         return RET_NERRNO(rmdir(path));
 }
 
-static int clean_up(SandboxManager *m, const char *twin, bool owner_died) {
+static int remove_traces(SandboxManager *m, const char *twin) {
         _cleanup_(records_unlock) Records records = { .fd = -EBADF };
+        int r;
+
+        r = records_lock(m, &records);
+        if (r < 0)
+                return log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m", twin);
+
+        sandbox_claims_release(m, records.fd, twin);
+        return remove_record(&records, twin);
+}
+
+static int clean_up_abandoned(SandboxManager *m, const char *twin) {
         int r;
 
         /* Without its drop-in, a reload would strip a running twin of its settings. */
@@ -118,16 +129,11 @@ static int clean_up(SandboxManager *m, const char *twin, bool owner_died) {
         sandbox_withdraw_drop_in(m, twin);
 
         /* The request to start it may have outlived the process that sent it. By now it cannot succeed. */
-        r = owner_died ? end_twin(m, twin) : 0;
+        r = end_twin(m, twin);
         if (r < 0)
                 return r;
 
-        r = records_lock(m, &records);
-        if (r < 0)
-                return log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m", twin);
-
-        sandbox_claims_release(m, records.fd, twin);
-        return remove_record(&records, twin);
+        return remove_traces(m, twin);
 }
 
 static int lock_record(const Records *records, const char *twin) {
@@ -169,7 +175,7 @@ static _noreturn_ void watch(SandboxRecord *record, int fd) {
                 m.has_turn = false;
                 m.bus = NULL;
                 m.on_signal = NULL;
-                (void) clean_up(&m, record->twin, /* owner_died= */ true);
+                (void) clean_up_abandoned(&m, record->twin);
         }
 
         _exit(EXIT_SUCCESS);
@@ -212,7 +218,7 @@ static int create_record(SandboxRecord *record) {
                                 lock_record(&records, record->twin);
 
                 records_unlock(&records);
-                sweep = clean_up(record->manager, twin, /* owner_died= */ true) >= 0;
+                sweep = clean_up_abandoned(record->manager, twin) >= 0;
         }
 }
 
@@ -270,7 +276,10 @@ void sandbox_record_close(SandboxRecord *record) {
         if (!record->manager)
                 return;
 
-        (void) clean_up(record->manager, record->twin, /* owner_died= */ false);
+        if (record->twin_has_ended || end_twin(record->manager, record->twin) >= 0) {
+                sandbox_withdraw_drop_in(record->manager, record->twin);
+                (void) remove_traces(record->manager, record->twin);
+        }
 
         if (record->watcher_fd >= 0) {
                 (void) send(record->watcher_fd, "", 1, MSG_NOSIGNAL);

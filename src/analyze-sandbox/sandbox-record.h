@@ -24,6 +24,7 @@ typedef struct SandboxRecord {
         int fd;
         int watcher_fd; /* The watcher goes to work when this is closed */
         PidRef watcher;
+        bool twin_has_ended;
 } SandboxRecord;
 
 /* These log their failures. */

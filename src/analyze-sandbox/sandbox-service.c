@@ -6,13 +6,31 @@
 #include "alloc-util.h"
 #include "log.h"
 #include "path-util.h"
-#include "sandbox-drop-in.h"
+#include "sandbox-lookup.h"
 #include "sandbox-service.h"
 #include "sandbox-unit-file.h"
 #include "string-util.h"
 #include "strv.h"
+#include "time-util.h"
 #include "unit-name.h"
 #include "user-util.h"
+
+/* The manager has the last word on which files apply, but it takes 40 µs to list each drop-in. From so many on,
+ * it pays to rule out everything that could make its list differ from ours. */
+#define MANY_DROP_INS 32U
+
+/* The kernel stamps files with a clock that lags by a tick. */
+#define TIMESTAMP_SLACK_USEC (10 * USEC_PER_MSEC)
+
+typedef struct Files {
+        char *fragment;
+        char **drop_ins;
+} Files;
+
+static void files_done(Files *f) {
+        free(f->fragment);
+        strv_free(f->drop_ins);
+}
 
 void sandbox_service_done(SandboxService *s) {
         assert(s);
@@ -57,7 +75,7 @@ static int read_files(
                                               .version = m->version };
 
         r = sandbox_unit_read(u, fragment, kind);
-        u->specifiers.fragment = u->files ? u->files[0] : NULL;
+        u->specifiers.fragment = u->n_files > 0 ? u->files[0] : NULL;
         if (r < 0)
                 return r;
 
@@ -118,28 +136,6 @@ static bool fragment_has_name(const char *fragment, const char *name) {
         return STR_IN_SET(last_path_component(fragment), name, template ?: name);
 }
 
-/* Returns > 0 if it has stored the first file of that name. A symlink may be an alias, which takes the
- * manager. */
-static int find_fragment(const SandboxManager *m, const char *name, bool follow, char **fragment) {
-        STRV_FOREACH(directory, m->unit_path) {
-                struct stat st;
-
-                _cleanup_free_ char *candidate = path_join(*directory, name);
-                if (!candidate)
-                        return -ENOMEM;
-
-                if (fstatat(AT_FDCWD, candidate, &st, follow ? 0 : AT_SYMLINK_NOFOLLOW) < 0)
-                        continue;
-                if (!follow && !S_ISREG(st.st_mode))
-                        return 0;
-
-                free_and_replace(*fragment, candidate);
-                return 1;
-        }
-
-        return 0;
-}
-
 static int resolve_alias(SandboxManager *m, SandboxService *s) {
         _cleanup_free_ char *id = NULL;
 
@@ -154,8 +150,9 @@ static int resolve_alias(SandboxManager *m, SandboxService *s) {
 }
 
 /* What the manager has loaded no longer matches the disk. Use the files, but remember who the service is. */
-static int look_past_stale_unit(SandboxManager *m, SandboxService *s, char **fragment, char ***drop_ins) {
+static int look_past_stale_unit(SandboxManager *m, SandboxService *s, Files *files) {
         _cleanup_strv_free_ char **names = NULL;
+        _cleanup_free_ char *fragment = NULL;
         int r;
 
         r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
@@ -168,59 +165,127 @@ static int look_past_stale_unit(SandboxManager *m, SandboxService *s, char **fra
         if (r < 0)
                 return r;
 
-        r = find_fragment(m, last_path_component(*fragment), /* follow= */ true, fragment);
+        r = sandbox_find_fragment(m->unit_path, last_path_component(files->fragment), /* follow= */ true,
+                                  &fragment);
         if (r < 0)
                 return r;
+        if (r > 0)
+                free_and_replace(files->fragment, fragment);
 
-        *drop_ins = strv_free(*drop_ins);
-        return sandbox_find_drop_ins(m->unit_path, names, drop_ins);
+        files->drop_ins = strv_free(files->drop_ins);
+        return sandbox_find_drop_ins(m->unit_path, names, &files->drop_ins);
+}
+
+/* The manager reads a unit that is not loaded anew for every question, so this asks as few as it can. */
+static int ask_for_files(SandboxManager *m, SandboxService *s, Files *files) {
+        bool knows_fragment = files->fragment && !s->loaded;
+
+        return sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                        { SANDBOX_UNIT_INTERFACE, "DropInPaths",                          &files->drop_ins },
+                        { SANDBOX_UNIT_INTERFACE, knows_fragment ? NULL : "FragmentPath", &files->fragment },
+                        {},
+                });
+}
+
+static bool is_older(const char *path, usec_t usec) {
+        struct stat st;
+
+        return stat(path, &st) >= 0 && usec_add(timespec_load(&st.st_ctim), TIMESTAMP_SLACK_USEC) < usec;
+}
+
+/* Whether the manager has these very files, and none has changed since it last reloaded. */
+static bool has_loaded(SandboxManager *m, SandboxService *s, const Files *files) {
+        _cleanup_(files_done) Files loaded = {};
+        usec_t booted = 0, reloaded = 0;
+
+        if (ask_for_files(m, s, &loaded) < 0 || !streq(loaded.fragment, files->fragment) ||
+            !strv_equal(loaded.drop_ins, files->drop_ins))
+                return false;
+
+        (void) sandbox_manager_get(m, /* unit= */ NULL, (const SandboxProperty[]) {
+                        { SANDBOX_MANAGER_INTERFACE, "UnitsLoadStartTimestamp", &booted   },
+                        { SANDBOX_MANAGER_INTERFACE, "UnitsLoadTimestamp",      &reloaded },
+                        {},
+                });
+
+        STRV_FOREACH(path, files->drop_ins)
+                if (!is_older(*path, MAX(booted, reloaded)))
+                        return false;
+
+        return is_older(files->fragment, MAX(booted, reloaded));
+}
+
+/* Returns > 0 if it has found all files without having the manager list them. */
+static int find_many_files(SandboxManager *m, SandboxService *s, Files *files) {
+        int r;
+
+        r = sandbox_find_fragment(m->unit_path, s->unit.id, /* follow= */ false, &files->fragment);
+        if (r <= 0)
+                return r;
+
+        return sandbox_find_drop_ins(m->unit_path, STRV_MAKE(s->unit.id), &files->drop_ins) >= 0 &&
+                strv_length(files->drop_ins) >= MANY_DROP_INS &&
+                sandbox_links_may_add_drop_ins(m->unit_path, files->fragment) == 0 &&
+                (!s->loaded || has_loaded(m, s, files));
+}
+
+static int find_files(SandboxManager *m, const SandboxOptions *o, SandboxService *s, Files *files) {
+        int r;
+
+        r = find_many_files(m, s, files);
+        if (r != 0)
+                return r;
+
+        r = ask_for_files(m, s, files);
+        if (r < 0 || isempty(files->fragment))
+                return r;
+
+        if (!fragment_has_name(files->fragment, s->unit.id)) {
+                r = resolve_alias(m, s);
+                if (r < 0)
+                        return r;
+        }
+
+        if (s->loaded) {
+                r = sandbox_manager_get_one(m, s->unit.id, SANDBOX_UNIT_INTERFACE, "NeedDaemonReload", &s->stale);
+                if (r < 0)
+                        return r;
+                if (s->stale)
+                        return look_past_stale_unit(m, s, files);
+        }
+
+        if (!o->drops || !strv_isempty(files->drop_ins))
+                return 0;
+
+        /* The manager lists none if it rejects the fragment, maybe for the line that is dropped. */
+        files->drop_ins = strv_free(files->drop_ins);
+        return sandbox_find_drop_ins(m->unit_path, STRV_MAKE(s->unit.id), &files->drop_ins);
 }
 
 static int load_installed(SandboxManager *m, const SandboxOptions *o, SandboxService *s) {
-        _cleanup_strv_free_ char **drop_ins = NULL;
-        _cleanup_free_ char *name = NULL, *fragment = NULL;
+        _cleanup_(files_done) Files files = {};
         struct stat st;
         int r;
 
-        r = service_name(o->unit, /* from_files= */ false, &name);
+        r = service_name(o->unit, /* from_files= */ false, &s->unit.id);
         if (r < 0)
                 return r;
-
-        s->unit.id = TAKE_PTR(name);
 
         r = sandbox_service_update_state(m, s);
         if (r < 0)
                 return r;
 
-        /* The manager reads a unit that is not loaded anew for every question, so ask as few as we can. */
-        r = s->loaded ? 0 : find_fragment(m, s->unit.id, /* follow= */ false, &fragment);
-        if (r >= 0)
-                r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
-                                { SANDBOX_UNIT_INTERFACE, "DropInPaths",                  &drop_ins },
-                                { SANDBOX_UNIT_INTERFACE, r > 0 ? NULL : "FragmentPath", &fragment },
-                                {},
-                        });
-        if (r >= 0 && isempty(fragment))
-                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found.", s->unit.id);
-        if (r >= 0 && !fragment_has_name(fragment, s->unit.id))
-                r = resolve_alias(m, s);
-        if (r < 0)
-                return log_error_errno(r, "Failed to look up %s: %m", s->unit.id);
-
-        if (s->stale)
-                r = look_past_stale_unit(m, s, &fragment, &drop_ins);
-        else if (o->drops && strv_isempty(drop_ins)) {
-                /* The manager lists none if it rejects the fragment, maybe for the line that is dropped. */
-                drop_ins = strv_free(drop_ins);
-                r = sandbox_find_drop_ins(m->unit_path, STRV_MAKE(s->unit.id), &drop_ins);
-        }
+        r = find_files(m, o, s, &files);
         if (r < 0)
                 return log_error_errno(r, "Failed to look for the files of %s: %m", s->unit.id);
+        if (isempty(files.fragment))
+                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found.", s->unit.id);
 
-        if (stat(fragment, &st) >= 0 && (S_ISCHR(st.st_mode) || st.st_size == 0))
+        if (stat(files.fragment, &st) >= 0 && (S_ISCHR(st.st_mode) || st.st_size == 0))
                 return log_error_errno(SYNTHETIC_ERRNO(ERFKILL), "Unit %s is masked.", s->unit.id);
 
-        return read_files(m, &s->unit, fragment, SANDBOX_FILE_FRAGMENT, drop_ins, SANDBOX_FILE_DROP_IN);
+        return read_files(m, &s->unit, files.fragment, SANDBOX_FILE_FRAGMENT, files.drop_ins,
+                          SANDBOX_FILE_DROP_IN);
 }
 
 int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
@@ -241,19 +306,17 @@ int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
                 return 0;
         if (r >= 0)
                 r = sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
-                                { SANDBOX_UNIT_INTERFACE,    "ActiveState",      &state       },
-                                { SANDBOX_UNIT_INTERFACE,    "SubState",         &sub_state   },
-                                { SANDBOX_UNIT_INTERFACE,    "Job",              &job         },
-                                { SANDBOX_UNIT_INTERFACE,    "NeedDaemonReload", &s->stale    },
-                                { SANDBOX_SERVICE_INTERFACE, "MainPID",          &s->main_pid },
-                                { SANDBOX_SERVICE_INTERFACE, "UID",              &s->uid      },
-                                { SANDBOX_SERVICE_INTERFACE, "GID",              &s->gid      },
+                                { SANDBOX_UNIT_INTERFACE,    "ActiveState", &state       },
+                                { SANDBOX_UNIT_INTERFACE,    "SubState",    &sub_state   },
+                                { SANDBOX_UNIT_INTERFACE,    "Job",         &job         },
+                                { SANDBOX_SERVICE_INTERFACE, "MainPID",     &s->main_pid },
+                                { SANDBOX_SERVICE_INTERFACE, "UID",         &s->uid      },
+                                { SANDBOX_SERVICE_INTERFACE, "GID",         &s->gid      },
                                 {},
                         });
         if (r < 0)
                 return log_error_errno(r, "Failed to get the state of %s: %m", s->unit.id);
 
-        s->stale = s->stale && !s->from_files;
         s->restarting = streq(sub_state, "auto-restart") && job == 0;
         s->running = !s->restarting && (job != 0 || !STR_IN_SET(state, "inactive", "failed"));
         return 0;

@@ -16,7 +16,6 @@
 #define TWIN_PROPERTIES(t)                                                              \
         ((const SandboxProperty[]) {                                                    \
                 { SANDBOX_UNIT_INTERFACE,    "SubState",       &(t)->sub_state },       \
-                { SANDBOX_UNIT_INTERFACE,    "InvocationID",   &(t)->invocation },      \
                 { SANDBOX_SERVICE_INTERFACE, "MainPID",        &(t)->main_pid  },       \
                 { SANDBOX_SERVICE_INTERFACE, "Result",         &(t)->result    },       \
                 { SANDBOX_SERVICE_INTERFACE, "ExecMainCode",   &(t)->code      },       \
@@ -24,11 +23,33 @@
                 {},                                                                     \
         })
 
+static bool has_heard_all(const SandboxTwin *t) {
+        return t->job_result && !t->gone && t->connection == t->manager->n_connections;
+}
+
+/* Since we follow its state, this asks for no more than it takes. The manager forgets a dead unit on its own. */
+static bool end_followed(SandboxTwin *t) {
+        if (!has_heard_all(t))
+                return false;
+
+        if (!streq_ptr(t->sub_state, "failed") &&
+            sandbox_manager_run_job(t->manager, "StopUnit", t->plan->twin, /* error= */ NULL) < 0)
+                return false;
+
+        if (streq_ptr(t->sub_state, "failed"))
+                return sandbox_manager_call(t->manager, "ResetFailedUnit", /* error= */ NULL,
+                                            /* ret_reply= */ NULL, "s", t->plan->twin) >= 0;
+
+        return has_heard_all(t) && streq_ptr(t->sub_state, "dead");
+}
+
 void sandbox_twin_done(SandboxTwin *t) {
         assert(t);
 
-        if (t->manager)
+        if (t->manager) {
+                t->record.twin_has_ended = end_followed(t);
                 t->manager->on_signal = NULL;
+        }
 
         sandbox_record_close(&t->record);
 

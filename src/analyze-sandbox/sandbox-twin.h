@@ -12,7 +12,6 @@ typedef struct SandboxTwin {
         char *object_path;
         unsigned connection;  /* The one on which we have heard everything since */
 
-        sd_id128_t invocation;
         char *sub_state;
         char *result;
         char *job_result;     /* Of the start job, once that is done */

@@ -281,7 +281,11 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
 
         f = fmemopen(text, size, "r");
         follower = fmemopen(text, size, "r");
-        if (!f || !follower || strv_extend(&u->files, path) < 0)
+        if (!f || !follower)
+                return log_oom();
+
+        const char *file = sandbox_unit_add_file(u, path);
+        if (!file)
                 return log_oom();
 
         bool has_header = has_section_header(text, size);
@@ -289,7 +293,7 @@ int sandbox_unit_parse(SandboxUnit *u, const char *path, SandboxFileKind kind, c
 
         Reader reader = {
                 .unit = u,
-                .path = u->files[strv_length(u->files) - 1],
+                .path = file,
                 .headerless = kind == SANDBOX_FILE_GIVEN && !has_header,
                 .follower = follower,
         };
@@ -338,6 +342,8 @@ int sandbox_unit_read(SandboxUnit *u, const char *path, SandboxFileKind kind) {
                         return log_oom();
 
                 ssize_t n = read(fd, text + size, chunk);
+                if (n < 0 && errno == EISDIR && kind == SANDBOX_FILE_DROP_IN)
+                        return 0;
                 if (n < 0)
                         return log_error_errno(errno, "Failed to read %s: %m", SANDBOX_SAFE(path));
                 if (n == 0)

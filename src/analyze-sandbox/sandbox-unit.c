@@ -32,10 +32,27 @@ void sandbox_unit_done(SandboxUnit *u) {
         FOREACH_ARRAY(l, u->lines, u->n_lines)
                 line_free(*l);
 
+        FOREACH_ARRAY(file, u->files, u->n_files)
+                free(*file);
+
         free(u->lines);
         free(u->id);
-        strv_free(u->files);
+        free(u->files);
         *u = (SandboxUnit) {};
+}
+
+const char* sandbox_unit_add_file(SandboxUnit *u, const char *path) {
+        assert(u);
+        assert(path);
+
+        if (!GREEDY_REALLOC(u->files, u->n_files + 1))
+                return NULL;
+
+        char *copy = strdup(path);
+        if (copy)
+                u->files[u->n_files++] = copy;
+
+        return copy;
 }
 
 int sandbox_unit_add_line(

@@ -32,6 +32,7 @@ typedef struct SandboxLine {
 typedef struct SandboxUnit {
         char *id;
         char **files;
+        size_t n_files;
         SandboxSpecifiers specifiers;
 
         SandboxLine **lines;
@@ -41,7 +42,10 @@ typedef struct SandboxUnit {
 
 void sandbox_unit_done(SandboxUnit *u);
 
-/* Logs its failures. */
+/* Returns the copy that its lines are to point to. */
+const char* sandbox_unit_add_file(SandboxUnit *u, const char *path);
+
+/* These log their failures. */
 int sandbox_unit_add_line(
                 SandboxUnit *u,
                 SandboxOrigin origin,

@@ -33,6 +33,7 @@ int strv_extend_strv(char ***a, char * const *b, bool filter_duplicates);
                               /* filter_duplicates= */ false), 0)
 
 bool strv_contains(char * const *l, const char *s) _pure_;
+bool strv_equal(char * const *a, char * const *b) _pure_;
 
 char* strv_join(char * const *l, const char *separator);
 

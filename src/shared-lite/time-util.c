@@ -21,12 +21,19 @@ static const struct {
         { 1,               { "us", "usec", "\u03bcs", "\u00b5s"  } },
 };
 
+usec_t timespec_load(const struct timespec *ts) {
+        if (ts->tv_sec < 0)
+                return USEC_INFINITY;
+
+        return (usec_t) ts->tv_sec * USEC_PER_SEC + (usec_t) ts->tv_nsec / NSEC_PER_USEC;
+}
+
 usec_t now(clockid_t clock) {
         struct timespec ts;
 
         assert_se(clock_gettime(clock, &ts) == 0);
 
-        return (usec_t) ts.tv_sec * USEC_PER_SEC + (usec_t) ts.tv_nsec / NSEC_PER_USEC;
+        return timespec_load(&ts);
 }
 
 /* Moves past the longest name of a unit, if there is one. */

@@ -15,6 +15,7 @@
 #define USEC_PER_YEAR (365 * USEC_PER_DAY + 6 * USEC_PER_HOUR)
 #define USEC_PER_MONTH (USEC_PER_YEAR / 12)
 
+usec_t timespec_load(const struct timespec *ts) _pure_;
 usec_t now(clockid_t clock);
 
 /* See systemd.time(7). A bare number counts seconds. */

@@ -5,8 +5,8 @@
 
 #include "fileio.h"
 #include "module.h"
-#include "sandbox-drop-in.h"
 #include "sandbox-identity.h"
+#include "sandbox-lookup.h"
 #include "sandbox-unit-file.h"
 #include "strv.h"
 

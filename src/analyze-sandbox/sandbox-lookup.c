@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #include "alloc-util.h"
 #include "dirent-util.h"
 #include "fd-util.h"
+#include "fs-util.h"
 #include "path-util.h"
-#include "sandbox-drop-in.h"
+#include "sandbox-lookup.h"
 #include "sort-util.h"
 #include "string-util.h"
 #include "strv.h"
@@ -12,6 +16,7 @@
 
 typedef struct DropIn {
         char *path;
+        const char *name;
         size_t rank; /* Of two files of one name, the lower rank applies */
 } DropIn;
 
@@ -27,7 +32,7 @@ static void drop_ins_done(DropIns *d) {
 }
 
 static int drop_in_compare(const DropIn *a, const DropIn *b) {
-        return strcmp(last_path_component(a->path), last_path_component(b->path)) ?: CMP(a->rank, b->rank);
+        return strcmp(a->name, b->name) ?: CMP(a->rank, b->rank);
 }
 
 static int scan(DropIns *found, const char *base, const char *name) {
@@ -39,16 +44,28 @@ static int scan(DropIns *found, const char *base, const char *name) {
         if (!d)
                 return IN_SET(errno, ENOENT, ENOTDIR, EACCES, ENAMETOOLONG) ? 0 : -errno;
 
+        /* As the manager names it. */
+        _cleanup_free_ char *real = realpath(path, /* resolved_path= */ NULL);
+        if (!real)
+                return -errno;
+
         FOREACH_DIRENT(de, d, return -errno) {
-                if (!endswith(de->d_name, ".conf") || de->d_type == DT_DIR)
+                if (!endswith(de->d_name, ".conf"))
                         continue;
 
                 if (!GREEDY_REALLOC(found->items, found->n + 1))
                         return -ENOMEM;
 
-                found->items[found->n] = (DropIn) { .path = path_join(path, de->d_name), .rank = found->n };
-                if (!found->items[found->n++].path)
+                char *file = strjoin(real, "/", de->d_name);
+                if (!file)
                         return -ENOMEM;
+
+                found->items[found->n] = (DropIn) {
+                        .path = file,
+                        .name = file + strlen(real) + 1,
+                        .rank = found->n,
+                };
+                found->n++;
         }
 
         return 0;
@@ -119,9 +136,67 @@ int sandbox_find_drop_ins(char * const *unit_path, char * const *names, char ***
                 return -ENOMEM;
 
         FOREACH_ARRAY(i, found.items, found.n)
-                if (n == 0 || !streq(last_path_component(paths[n - 1]), last_path_component(i->path)))
+                if (n == 0 || !streq(i[-1].name, i->name))
                         paths[n++] = TAKE_PTR(i->path);
 
         *ret = paths;
         return 0;
+}
+
+int sandbox_find_fragment(char * const *unit_path, const char *name, bool follow, char **ret) {
+        assert(name);
+        assert(ret);
+
+        STRV_FOREACH(directory, unit_path) {
+                struct stat st;
+
+                _cleanup_free_ char *path = path_join(*directory, name);
+                if (!path)
+                        return -ENOMEM;
+
+                if (fstatat(AT_FDCWD, path, &st, follow ? 0 : AT_SYMLINK_NOFOLLOW) < 0)
+                        continue;
+                if (!follow && !S_ISREG(st.st_mode))
+                        break;
+
+                *ret = TAKE_PTR(path);
+                return 1;
+        }
+
+        *ret = NULL;
+        return 0;
+}
+
+int sandbox_links_may_add_drop_ins(char * const *unit_path, const char *fragment) {
+        int r;
+
+        assert(fragment);
+
+        STRV_FOREACH(directory, unit_path) {
+                _cleanup_closedir_ DIR *d = opendir(*directory);
+                if (!d && errno != ENOENT)
+                        return -errno;
+                if (!d)
+                        continue;
+
+                FOREACH_DIRENT_ALL(de, d, return -errno) {
+                        _cleanup_free_ char *target = NULL;
+
+                        if (de->d_type != DT_LNK)
+                                continue;
+                        if (endswith(de->d_name, "service.d"))
+                                return true;
+                        if (!endswith(de->d_name, ".service"))
+                                continue;
+
+                        /* Of a chain of aliases, the last one names the fragment. */
+                        r = readlinkat_malloc(dirfd(d), de->d_name, &target);
+                        if (r < 0)
+                                return r;
+                        if (streq(last_path_component(target), last_path_component(fragment)))
+                                return true;
+                }
+        }
+
+        return false;
 }
