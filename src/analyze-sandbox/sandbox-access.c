@@ -86,9 +86,10 @@ static int step(SandboxAccess *a, const char *name, char **ret_instead) {
         }
 
         _cleanup_close_ int fd = openat(a->fd, name, O_PATH|O_NOFOLLOW|O_CLOEXEC);
+        if (fd < 0 && errno == ENOENT)
+                return refuse(a, SANDBOX_MISSING, errno);
         if (fd < 0 || fstat(fd, &st) < 0)
-                return refuse(a, errno == ENOENT ? SANDBOX_MISSING :
-                              errno == EACCES ? SANDBOX_NOT_PERMITTED : SANDBOX_BROKEN, errno);
+                return refuse(a, errno == EACCES ? SANDBOX_NOT_PERMITTED : SANDBOX_BROKEN, errno);
 
         if (S_ISLNK(st.st_mode)) {
                 int r = readlinkat_malloc(a->fd, name, ret_instead);

@@ -90,7 +90,10 @@ static int try_steps(Search *s, SandboxDiagnosis *d) {
         _cleanup_(sandbox_finding_done) SandboxFinding all = { .unit = s->unit };
 
         int r = combine(s, &all);
-        return r < 0 ? r : try_lines(s, all.fix, d);
+        if (r < 0)
+                return r;
+
+        return try_lines(s, all.fix, d);
 }
 
 /* It works with the steps of this range on. Turns off all that it can do without, in halves, which finds any
@@ -244,8 +247,11 @@ static int add_pieces(Search *s, const SandboxLine *l) {
                         r = af_to_name(i) ? add_piece(s, l, af_to_name(i)) : 0;
 
         if (sandbox_line_is(l, "RestrictNamespaces"))
-                FOREACH_STRING(name, "cgroup", "ipc", "net", "mnt", "pid", "user", "uts")
-                        r = r < 0 ? r : add_piece(s, l, name);
+                FOREACH_STRING(name, "cgroup", "ipc", "net", "mnt", "pid", "user", "uts") {
+                        r = add_piece(s, l, name);
+                        if (r < 0)
+                                return r;
+                }
 
         return r;
 }
@@ -311,7 +317,10 @@ static int narrow(Search *s, size_t broad, const SandboxDiagnosis *d) {
         first = s->n_steps;
 
         r = add_pieces(s, l);
-        return r < 0 ? r : replace_step(s, broad, first);
+        if (r < 0)
+                return r;
+
+        return replace_step(s, broad, first);
 }
 
 /* Returns > 0 if lifting settings makes it work, with only those on that it takes. */
@@ -343,8 +352,10 @@ static int search_settings(Search *s, const SandboxDiagnosis *d) {
         /* What the first evidence pointed to may have been beside the point. */
         if (r >= 0 && first > 0)
                 r = minimize(s, 0, first, /* may_need_none= */ true);
+        if (r < 0)
+                return r;
 
-        return r < 0 ? r : 1;
+        return 1;
 }
 
 /* Returns > 0 if it works with the fix and fails without, every time. */
@@ -400,9 +411,13 @@ static int conclude(Search *s, SandboxDiagnosis *d, bool in_setup) {
         r = combine(s, &d->finding);
         if (written)
                 sandbox_finding_say(&d->finding,
-                                    "A loosened run has written %s, so for now the command gets by without the fix.", written);
+                                    "A loosened run has written %s, so for now the command gets by without the fix.",
+                                    written);
 
-        return r < 0 ? r : 1;
+        if (r < 0)
+                return r;
+
+        return 1;
 }
 
 /* No loosening has made it work. The diagnosis is that of the last run that was watched. */
@@ -455,7 +470,10 @@ int sandbox_bisect(SandboxTrial *t, SandboxDiagnosis *d) {
         if (r > 0) {
                 /* The last step was needed, since it failed before that. */
                 r = s.n_steps > 1 ? minimize(&s, 0, s.n_steps - 1, /* may_need_none= */ true) : 0;
-                return r < 0 ? r : conclude(&s, d, in_setup);
+                if (r < 0)
+                        return r;
+
+                return conclude(&s, d, in_setup);
         }
         if (r < 0)
                 return r;

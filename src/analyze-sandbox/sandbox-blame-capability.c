@@ -47,16 +47,19 @@ void sandbox_blame_capability(const SandboxPrivileges *c, int capability, Sandbo
                 if (!c->in_user_namespace)
                         return;
 
-                sandbox_finding_say(f, "That takes %s on the host, and in its user namespace (PrivateUsers=) it has that only in name.", name);
+                sandbox_finding_say(f, "That takes %s on the host, and in its user namespace (PrivateUsers=) it has that only in name.",
+                                    name);
                 sandbox_finding_lift_user_namespace(f);
                 return;
         }
 
         if (c->uid != 0 && !list_grants(f->unit, "AmbientCapabilities", capability, &l)) {
-                sandbox_finding_say(f, "That takes %s, which the user does not have, with or without a sandbox.", name);
+                sandbox_finding_say(f, "That takes %s, which the user does not have, with or without a sandbox.",
+                                    name);
                 f->explained = true;
                 if (f->unit->specifiers.scope == RUNTIME_SCOPE_SYSTEM)
-                        sandbox_finding_advise(f, "If the service is to have it, add AmbientCapabilities=%s.", name);
+                        sandbox_finding_advise(f, "If the service is to have it, add AmbientCapabilities=%s.",
+                                               name);
                 return;
         }
 

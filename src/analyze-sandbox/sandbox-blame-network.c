@@ -124,8 +124,7 @@ static void blame_bind(
                 sandbox_finding_say(f, "It may not bind to port %u.", e->port);
                 sandbox_finding_fix(f, "SocketBindAllow=%u", e->port);
         } else if (refusal->error == EACCES && e->port < FIRST_UNPRIVILEGED_PORT)
-                sandbox_blame_capability(refusal->has_privileges ? &refusal->privileges :
-                                         &s->view->privileges, CAP_NET_BIND_SERVICE, f);
+                sandbox_blame_capability(sandbox_refusal_privileges(s, refusal), CAP_NET_BIND_SERVICE, f);
         else if (refusal->error == EADDRNOTAVAIL && s->view->own_network) {
                 sandbox_finding_say(f, "It has a network of its own, without the address %s.", e->text);
                 blame_own_network(f);
@@ -149,7 +148,8 @@ int sandbox_blame_network(const SandboxScene *s, const SandboxRefusal *refusal, 
         if (streq(refusal->name, "bind"))
                 blame_bind(s, refusal, &e, f);
         else if (s->view->own_network && (refusal->error == ENETUNREACH || host_listens(e.port))) {
-                sandbox_finding_say(f, "It has a network of its own, from which it cannot reach the host's %s, port %u.", e.text, e.port);
+                sandbox_finding_say(f, "It has a network of its own, from which it cannot reach the host's %s, port %u.",
+                                    e.text, e.port);
                 blame_own_network(f);
         } else if (IN_SET(refusal->error, EPERM, EINPROGRESS, ETIMEDOUT, EHOSTUNREACH) &&
                    (deny = line_covering(s->unit, "IPAddressDeny", &e)) &&

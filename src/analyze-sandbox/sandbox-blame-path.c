@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <glob.h>
 #include <linux/capability.h>
 #include <unistd.h>
 
@@ -35,6 +36,68 @@ int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView 
         return s->host_fd < 0 ? -errno : sandbox_mount_rules_collect(&s->rules, u);
 }
 
+bool sandbox_is_missing(const char *pattern) {
+        glob_t matches;
+
+        if (!strpbrk(pattern, "*?["))
+                return access(pattern, F_OK) < 0 && IN_SET(errno, ENOENT, ENOTDIR);
+
+        int r = glob(pattern, GLOB_NOSORT, /* errfunc= */ NULL, &matches);
+        globfree(&matches);
+        return r == GLOB_NOMATCH;
+}
+
+void sandbox_blame_missing(SandboxFinding *f, const SandboxLine *l, const char *path) {
+        sandbox_finding_blame(f, l);
+        sandbox_finding_say(f, "%s, which %s= names, does not exist.", path, l->key);
+        sandbox_finding_advise(f, "Create %s, or correct the path.", path);
+}
+
+static int describe_permissions(
+                const SandboxPrivileges *c,
+                const SandboxAccess *a,
+                const char *tail,
+                SandboxFinding *f) {
+
+        _cleanup_free_ char *owner = NULL, *group = NULL, *user = NULL, *quoted = NULL;
+        bool directory = S_ISDIR(a->st.st_mode);
+        const char *verb;
+
+        owner = uid_to_name(a->st.st_uid);
+        group = gid_to_name(a->st.st_gid);
+        user = uid_to_name(c->uid);
+        quoted = sandbox_quote_shell(a->at);
+        if (!owner || !group || !user || !quoted)
+                return -ENOMEM;
+
+        if (a->mode == X_OK)
+                verb = directory ? "enter" : "execute";
+        else
+                verb = a->mode == W_OK ? "write to" : "read";
+
+        sandbox_finding_say(f, "%s belongs to %s:%s and has mode %04o%s, so user %s may not %s it.%s",
+                            a->at, owner, group, a->st.st_mode & 07777,
+                            sandbox_has_acl(a->fd) ? " and an ACL" : "", user, verb, tail);
+
+        if (path_startswith(a->at, "/proc") || path_startswith(a->at, "/sys"))
+                return 0;
+
+        if (a->mode == X_OK && !directory && !(a->st.st_mode & 0111))
+                sandbox_finding_advise(f, "Make it executable: chmod +x %s", quoted);
+        else if (uid_is_dynamic(c->uid))
+                sandbox_finding_advise(f, "A dynamic user cannot own files. Give a group access to %s "
+                                          "and name it in SupplementaryGroups=, or use StateDirectory=.",
+                                       a->at);
+        else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
+                sandbox_finding_advise(f, "Give user %s a directory of its own in %s, or write access to that.",
+                                       user, a->at);
+        else
+                sandbox_finding_advise(f, "Give user %s access to %s, through its owner, group, mode or ACL.",
+                                       user, a->at);
+
+        return 0;
+}
+
 static int describe_obstacle(
                 const SandboxPrivileges *c,
                 const SandboxAccess *a,
@@ -55,34 +118,8 @@ static int describe_obstacle(
                                     a->obstacle == SANDBOX_READ_ONLY ? "read-only" : "noexec", tail);
         else if (a->obstacle == SANDBOX_BROKEN)
                 sandbox_finding_say(f, "%s: %s.%s", a->at, STRERROR(a->error), tail);
-        else {
-                _cleanup_free_ char *owner = uid_to_name(a->st.st_uid), *group = gid_to_name(a->st.st_gid),
-                        *user = uid_to_name(c->uid),
-                        *quoted = sandbox_quote_shell(a->at);
-                if (!owner || !group || !user || !quoted)
-                        return -ENOMEM;
-
-                bool directory = S_ISDIR(a->st.st_mode);
-                const char *verb = a->mode == W_OK ? "write to" : a->mode == R_OK ? "read" :
-                        directory ? "enter" : "execute";
-
-                sandbox_finding_say(f, "%s belongs to %s:%s and has mode %04o%s, so user %s may not %s it.%s", a->at, owner, group,
-                                    a->st.st_mode & 07777, sandbox_has_acl(a->fd) ? " and an ACL" : "", user,
-                                    verb, tail);
-
-                if (path_startswith(a->at, "/proc") || path_startswith(a->at, "/sys"))
-                        return 0;
-
-                if (a->mode == X_OK && !directory && !(a->st.st_mode & 0111))
-                        sandbox_finding_advise(f, "Make it executable: chmod +x %s", quoted);
-                else if (uid_is_dynamic(c->uid))
-                        sandbox_finding_advise(f, "A dynamic user cannot own files. "
-                                                  "Give a group access to %s and name it in SupplementaryGroups=, or use StateDirectory=.", a->at);
-                else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
-                        sandbox_finding_advise(f, "Give user %s a directory of its own in %s, or write access to that.", user, a->at);
-                else
-                        sandbox_finding_advise(f, "Give user %s access to %s, through its owner, group, mode or ACL.", user, a->at);
-        }
+        else
+                return describe_permissions(c, a, tail, f);
 
         return 0;
 }
@@ -102,10 +139,11 @@ static void fix_hidden(
         else if (streq(key, "ProtectHome") &&
                  (path_equal(host->at, rule->path) ||
                   f->unit->specifiers.version < VERSION_WITH_OPEN_MOUNT_POINTS)) {
-                sandbox_finding_fix(f, "ProtectHome=%s", reads || !path_equal(host->at, rule->path) ?
-                                    "read-only" : "no");
+                bool below = !path_equal(host->at, rule->path);
 
-                if (!reads && !path_equal(host->at, rule->path))
+                sandbox_finding_fix(f, "ProtectHome=%s", reads || below ? "read-only" : "no");
+
+                if (!reads && below)
                         sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, host->at,
                                                  /* suffix= */ NULL);
         } else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices",
@@ -143,7 +181,10 @@ static int blame_hidden(
         fix_hidden(rule, host, operation, f);
 
         int r = sandbox_blame_device(s, host->at, operation == SANDBOX_SEE ? SANDBOX_READ : operation, f);
-        return r < 0 ? r : 1;
+        if (r < 0)
+                return r;
+
+        return 1;
 }
 
 /* Other lines that would keep the path read-only if this one were gone. */
@@ -153,8 +194,8 @@ static bool blame_other_read_only(
                 const char *path,
                 SandboxFinding *f) {
 
-        const SandboxMountRule *exception = sandbox_mount_rule_find(&s->rules, path,
-                        SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
+        const SandboxMountRule *exception =
+                sandbox_mount_rule_find(&s->rules, path, SANDBOX_MAKES_WRITABLE|SANDBOX_REPLACES);
         bool found = false;
 
         /* ProtectSystem=strict leaves these to other settings. */
@@ -196,16 +237,16 @@ static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, Sandbox
                                 path = parent;
                 }
 
-        sandbox_finding_fix_word(f, "ReadWritePaths", sandbox_unit_last(s->unit, "RootDirectory") ? "+" :
-                                 NULL, path, /* suffix= */ NULL);
+        const char *prefix = sandbox_unit_last(s->unit, "RootDirectory") ? "+" : NULL;
+
+        sandbox_finding_fix_word(f, "ReadWritePaths", prefix, path, /* suffix= */ NULL);
 }
 
 static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, SandboxFinding *f) {
         bool read_only = inside->obstacle == SANDBOX_READ_ONLY;
+        SandboxEffect effect = read_only ? SANDBOX_MAKES_READ_ONLY : SANDBOX_MAKES_NO_EXEC;
 
-        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at,
-                                                               read_only ? SANDBOX_MAKES_READ_ONLY :
-                                                               SANDBOX_MAKES_NO_EXEC);
+        const SandboxMountRule *rule = sandbox_mount_rule_find(&s->rules, inside->at, effect);
         if (!rule)
                 return 0;
 
@@ -307,7 +348,8 @@ static int blame_obstacle(
 
         if (lack.n_culprits > 0) {
                 f->advice = mfree(f->advice);
-                sandbox_finding_advise(f, "Or change the owner or mode of %s, so that it takes no capability.", inside->at);
+                sandbox_finding_advise(f, "Or change the owner or mode of %s, so that it takes no capability.",
+                                       inside->at);
         }
 
         sandbox_finding_merge(f, &lack);
@@ -340,7 +382,10 @@ int sandbox_blame_path(
                                 sandbox_finding_say(f, "It is run by the interpreter %s.", path);
 
                         r = blame_obstacle(s, c, &inside, path, operation, f);
-                        return r < 0 ? r : sandbox_finding_result(f);
+                        if (r < 0)
+                                return r;
+
+                        return sandbox_finding_result(f);
                 }
 
                 if (operation != SANDBOX_EXECUTE)
@@ -360,15 +405,18 @@ int sandbox_blame_path(
 /* The mount of the directory that a path is in. */
 static int parent_mount(int root_fd, const char *path, SandboxAccess *a) {
         int r = sandbox_access_check(a, root_fd, /* c= */ NULL, path, SANDBOX_CHANGE_ENTRY);
+        if (r < 0)
+                return r;
 
-        return r < 0 ? r : sandbox_mount_id(a->fd);
+        return sandbox_mount_id(a->fd);
 }
 
 int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f) {
         _cleanup_(sandbox_access_done) SandboxAccess a = {}, b = {};
 
         if (parent_mount(s->host_fd, from, &a) != parent_mount(s->host_fd, to, &b)) {
-                sandbox_finding_say(f, "%s and %s are on different mounts. It is the same on the host.", from, to);
+                sandbox_finding_say(f, "%s and %s are on different mounts. It is the same on the host.",
+                                    from, to);
                 f->explained = true;
                 return sandbox_finding_result(f);
         }
@@ -381,7 +429,8 @@ int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *
                 sandbox_mount_rule_find(&s->rules, a.at, SANDBOX_ANY_EFFECT),
         };
 
-        sandbox_finding_say(f, "%s and %s are on one mount on the host, but on two inside, and no link or rename can cross those.", a.at, b.at);
+        sandbox_finding_say(f, "%s and %s are on one mount on the host, but on two inside, and no link or rename can cross those.",
+                            a.at, b.at);
 
         _cleanup_free_ char *common = strdup(a.at);
         if (!common)
@@ -441,8 +490,12 @@ int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *
                 return -ENOMEM;
 
         FOREACH_ARRAY(i, items.items, items.n) {
-                _cleanup_strv_free_ char **options = strv_split(streq(i->fields[0], rule->written) ?
-                                                                strempty(i->fields[1]) : "", ",");
+                if (!streq(i->fields[0], rule->written))
+                        continue;
+
+                _cleanup_strv_free_ char **options = strv_split(strempty(i->fields[1]), ",");
+                if (!options)
+                        return -ENOMEM;
 
                 STRV_FOREACH(option, options)
                         if (!startswith(*option, "size=") && !startswith(*option, "nr_inodes=") &&
@@ -486,8 +539,11 @@ int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFindi
         if (!rule)
                 return 0;
 
-        sandbox_finding_say(f, streq(inside.at, "/proc") ? "The sandbox hides some of what is in %s." :
-                            "The sandbox has its own %s.", inside.at);
+        if (streq(inside.at, "/proc"))
+                sandbox_finding_say(f, "The sandbox hides some of what is in %s.", inside.at);
+        else
+                sandbox_finding_say(f, "The sandbox has its own %s.", inside.at);
+
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
 
         if (rule->restriction && rule->restriction->lifted)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,14 +23,16 @@ static const struct {
         const char *keys;
 } steps[] = {
         { EXIT_NICE,             "Nice" },
-        { EXIT_LIMITS,           "LimitNOFILE LimitNPROC LimitMEMLOCK LimitCORE LimitRTPRIO LimitNICE LimitSTACK LimitAS" },
+        { EXIT_LIMITS,           "LimitNOFILE LimitNPROC LimitMEMLOCK LimitCORE "
+                                 "LimitRTPRIO LimitNICE LimitSTACK LimitAS" },
         { EXIT_OOM_ADJUST,       "OOMScoreAdjust" },
         { EXIT_CHROOT,           "RootDirectory" },
         { EXIT_IOPRIO,           "IOSchedulingClass" },
         { EXIT_SECUREBITS,       "SecureBits" },
         { EXIT_SETSCHEDULER,     "CPUSchedulingPolicy" },
         { EXIT_CPUAFFINITY,      "CPUAffinity" },
-        { EXIT_CAPABILITIES,     "AmbientCapabilities CapabilityBoundingSet PrivateDevices ProtectKernelModules ProtectKernelLogs ProtectClock" },
+        { EXIT_CAPABILITIES,     "AmbientCapabilities CapabilityBoundingSet PrivateDevices "
+                                 "ProtectKernelModules ProtectKernelLogs ProtectClock" },
         { EXIT_PAM,              "PAMName" },
         { EXIT_NETWORK,          "NetworkNamespacePath PrivateNetwork" },
         { EXIT_SELINUX_CONTEXT,  "SELinuxContext" },
@@ -50,23 +51,6 @@ static bool journal_names(const SandboxOutcome *outcome, const char *path) {
                                 return true;
 
         return false;
-}
-
-static bool is_missing(const char *pattern) {
-        glob_t matches;
-
-        if (!strpbrk(pattern, "*?["))
-                return access(pattern, F_OK) < 0 && IN_SET(errno, ENOENT, ENOTDIR);
-
-        int r = glob(pattern, GLOB_NOSORT, /* errfunc= */ NULL, &matches);
-        globfree(&matches);
-        return r == GLOB_NOMATCH;
-}
-
-static void blame_missing(SandboxFinding *f, const SandboxLine *l, const char *path) {
-        sandbox_finding_blame(f, l);
-        sandbox_finding_say(f, "%s, which %s= names, does not exist.", path, l->key);
-        sandbox_finding_advise(f, "Create %s, or correct the path.", path);
 }
 
 static bool is_made_by_setup(
@@ -115,13 +99,14 @@ static int blame_listed_paths(
 
                 const SandboxMountRule *cover = sandbox_mount_rule_find(rules, path, SANDBOX_REPLACES);
 
-                if (is_missing(on_host) &&
+                if (sandbox_is_missing(on_host) &&
                     (journal_names(&run->outcome, path) || !is_made_by_setup(run, rules, i, path)))
-                        blame_missing(f, i->line, on_host);
+                        sandbox_blame_missing(f, i->line, on_host);
                 else if (journal_names(&run->outcome, path) && run->outcome.exit_status == EXIT_NAMESPACE) {
                         sandbox_finding_blame(f, i->line);
                         if (cover && cover->line != i->line)
-                                sandbox_finding_say(f, "%s exists on the host, but not below the %s that %s= puts there.", path, cover->path, cover->line->key);
+                                sandbox_finding_say(f, "%s exists on the host, but not below the %s that %s= puts there.",
+                                                    path, cover->path, cover->line->key);
                         else
                                 sandbox_finding_say(f, "%s cannot be mounted as %s= asks.", path, key);
                 } else
@@ -152,8 +137,8 @@ static int blame_paths(
 
                 if (r >= 0)
                         r = sandbox_unit_string(f->unit, *key, &path);
-                if (path && path_is_absolute(path) && is_missing(path))
-                        blame_missing(f, sandbox_unit_last(f->unit, *key), path);
+                if (path && path_is_absolute(path) && sandbox_is_missing(path))
+                        sandbox_blame_missing(f, sandbox_unit_last(f->unit, *key), path);
         }
 
         STRV_FOREACH(key, list_keys)
@@ -210,7 +195,8 @@ static int blame_users(const SandboxRun *run, SandboxFinding *f) {
         FOREACH_STRING(key, "User", "Group")
                 if (unprivileged && !bad && (l = sandbox_unit_last(f->unit, key))) {
                         sandbox_finding_blame(f, l);
-                        sandbox_finding_say(f, "A user manager has no privilege to apply %s=%s.", key, l->written);
+                        sandbox_finding_say(f, "A user manager has no privilege to apply %s=%s.",
+                                            key, l->written);
                         sandbox_finding_fix(f, "%s=", key);
                 }
 
@@ -249,7 +235,8 @@ static int blame_directories(const SandboxRun *run, SandboxFinding *f) {
                 if (run->survey.identity.dynamic && d->exists && !d->is_private &&
                     access(d->private_path, F_OK) >= 0) {
                         sandbox_finding_blame(f, d->line);
-                        sandbox_finding_say(f, "Both %s and %s exist, so the first cannot become a symlink to the second.", d->path, d->private_path);
+                        sandbox_finding_say(f, "Both %s and %s exist, so the first cannot become a symlink to the second.",
+                                            d->path, d->private_path);
                         sandbox_finding_advise(f, "Keep only one of the two.");
                 }
         }
@@ -296,12 +283,12 @@ static int blame_working_directory(SandboxRun *run, SandboxFinding *f) {
             !(on_host = path_join(strempty(run->survey.root), path)))
                 return -ENOMEM;
 
-        if (!l || !is_missing(on_host)) {
+        if (!l || !sandbox_is_missing(on_host)) {
                 sandbox_finding_say(f, "It cannot enter its working directory %s.", path);
                 return blame_inside(run, path, f);
         }
 
-        blame_missing(f, l, on_host);
+        sandbox_blame_missing(f, l, on_host);
         return 0;
 }
 
@@ -363,7 +350,8 @@ static int blame_status(SandboxRun *run, SandboxFinding *f) {
 
         case STATUS_NO_PROCESS:
                 return blame_paths(run, STRV_MAKE("EnvironmentFile"),
-                                   STRV_MAKE("NetworkNamespacePath", "IPCNamespacePath", "UserNamespacePath"), f);
+                                   STRV_MAKE("NetworkNamespacePath",
+                                             "IPCNamespacePath", "UserNamespacePath"), f);
 
         case EXIT_CHROOT:
         case EXIT_NAMESPACE:
@@ -420,60 +408,4 @@ int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d) {
                 d->verdict = SANDBOX_VERDICT_ELSEWHERE;
 
         return 0;
-}
-
-int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
-        static const struct {
-                const char *key;
-                int status;
-        } streams[] = {
-                { "StandardInput",  EXIT_STDIN  },
-                { "StandardOutput", EXIT_STDOUT },
-                { "StandardError",  EXIT_STDERR },
-        };
-        int32_t last_status = 0;
-
-        if (!s->from_files && !s->stale)
-                (void) sandbox_manager_get_one(m, s->unit.id, SANDBOX_SERVICE_INTERFACE, "ExecMainStatus",
-                                               &last_status);
-
-        FOREACH_ELEMENT(stream, streams) {
-                _cleanup_free_ char *value = NULL, *terminal = NULL, *directory = NULL;
-                struct stat st;
-
-                const SandboxLine *l = sandbox_unit_last(&s->unit, stream->key);
-                if (!l)
-                        continue;
-
-                if (sandbox_unit_string(&s->unit, stream->key, &value) < 0 ||
-                    sandbox_unit_string(&s->unit, "TTYPath", &terminal) < 0)
-                        return log_oom();
-
-                const char *path = startswith(value, "file:") ?: startswith(value, "append:") ?:
-                        startswith(value, "truncate:");
-
-                /* The manager creates a file for output, but not its directory. LogsDirectory= may. */
-                if (path && stream->status != EXIT_STDIN && path_extract_directory(path, &directory) >= 0 &&
-                    is_missing(directory) &&
-                    (!sandbox_unit_last(&s->unit, "LogsDirectory") || last_status == stream->status))
-                        blame_missing(f, l, directory);
-                else if (path && stream->status == EXIT_STDIN && is_missing(path))
-                        blame_missing(f, l, path);
-                else if (startswith(value, "tty") && terminal && is_missing(terminal))
-                        blame_missing(f, sandbox_unit_last(&s->unit, "TTYPath"), terminal);
-                else if ((path && stat(path, &st) >= 0 && S_ISDIR(st.st_mode)) ||
-                         (!path && last_status == stream->status)) {
-                        sandbox_finding_blame(f, l);
-                        sandbox_finding_say(f, "%s=%s cannot be opened (%i/%s).", l->key, value, stream->status,
-                                            exit_status_to_string(stream->status, EXIT_STATUS_SYSTEMD));
-                } else if (last_status == stream->status &&
-                           !(path && access(path, stream->status == EXIT_STDIN ? R_OK : W_OK) >= 0) &&
-                           !(directory && access(directory, W_OK) >= 0)) {
-                        sandbox_finding_blame(f, l);
-                        sandbox_finding_say(f, "The service's last start could not open %s.", path);
-                }
-        }
-
-        int r = sandbox_finding_result(f);
-        return r < 0 ? log_oom() : r;
 }

@@ -7,6 +7,3 @@
 /* Finds why the set-up of a run has failed. That may take another twin, so this one is ended first. Logs its
  * failures. */
 int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d);
-
-/* The same for the settings of the service's streams, which no twin has. Returns > 0 if one is to blame. */
-int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f);

@@ -18,6 +18,13 @@ typedef struct SandboxScene {
 void sandbox_scene_done(SandboxScene *s);
 int sandbox_scene_init(SandboxScene *s, const SandboxUnit *u, const SandboxView *view);
 
+static inline const SandboxPrivileges* sandbox_refusal_privileges(
+                const SandboxScene *s,
+                const SandboxRefusal *refusal) {
+
+        return refusal->has_privileges ? &refusal->privileges : &s->view->privileges;
+}
+
 /* These return > 0 if they have found an obstacle, whether it is the unit's doing or not. */
 int sandbox_blame_path(
                 const SandboxScene *s,
@@ -32,6 +39,22 @@ int sandbox_blame_unmapped(const SandboxScene *s, const char *path, SandboxFindi
 int sandbox_blame_replaced(const SandboxScene *s, const char *path, SandboxFinding *f);
 int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f);
 int sandbox_blame_network(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f);
+
+/* These return whether a line explains the refusal: SystemCallFilter=, a setting such as RestrictRealtime=
+ * that installs a filter of its own, or a resource limit. */
+bool sandbox_blame_filter(const SandboxRefusal *refusal, SandboxFinding *f);
+bool sandbox_blame_implied_filter(const SandboxRefusal *refusal, SandboxFinding *f);
+bool sandbox_blame_limits(const SandboxRefusal *refusal, SandboxFinding *f);
+
+/* For a call that has shown the program a limit or its umask. */
+void sandbox_blame_seen_limit(const SandboxRefusal *refusal, SandboxFinding *f);
+
+/* The settings of the service's streams, which no twin has. Returns > 0 if one is to blame. Logs its failures. */
+int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f);
+
+/* Whether nothing on the host matches a path or glob, and the finding for a line that names it. */
+bool sandbox_is_missing(const char *pattern);
+void sandbox_blame_missing(SandboxFinding *f, const SandboxLine *l, const char *path);
 
 /* Blames a limit and proposes a higher one. Returns whether it is in force. */
 bool sandbox_blame_limit(const char *key, SandboxFinding *f);

@@ -15,7 +15,7 @@
 #include "sandbox-check.h"
 #include "sandbox-delivery.h"
 #include "sandbox-journal.h"
-#include "sandbox-survey.h"
+#include "sandbox-record.h"
 #include "string-util.h"
 #include "strv.h"
 
@@ -74,9 +74,9 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
                 return log_oom();
 
         /* In older releases it acts as a user manager so far as to take over the real one's socket. */
-        r = sandbox_record_claim(record, p->service->unit.id,
-                                 &(const SandboxClaim) { .kind = SANDBOX_CLAIM_SCRATCH, .what = scratch },
-                                 1);
+        const SandboxClaim claim = { .kind = SANDBOX_CLAIM_SCRATCH, .what = scratch };
+
+        r = sandbox_record_claim(record, p->service->unit.id, &claim, 1);
         if (r < 0)
                 return r;
 
@@ -87,9 +87,13 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
         if (pipe2(fds, O_CLOEXEC) < 0)
                 return log_error_errno(errno, "Failed to create a pipe: %m");
 
-        r = pidref_safe_fork_full("(verify)", (const int[3]) { -EBADF, fds[1], fds[1] },
-                                  /* except_fds= */ NULL, /* n_except_fds= */ 0,
-                                  FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_REARRANGE_STDIO|FORK_DEATHSIG_SIGTERM|FORK_LOG, &child);
+        r = pidref_safe_fork_full(
+                        "(verify)",
+                        (const int[3]) { -EBADF, fds[1], fds[1] },
+                        /* except_fds= */ NULL,
+                        /* n_except_fds= */ 0,
+                        FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_REARRANGE_STDIO|FORK_DEATHSIG_SIGTERM|FORK_LOG,
+                        &child);
         if (r < 0)
                 return r;
         if (r == 0) {
@@ -122,8 +126,10 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
 
                 /* The priority is lost. If the canary is missing, the last complaint was the fatal one. */
                 unsigned number = strtoul(rest + 1, &end, 10);
-                if (number > 0 && startswith(end, ": ") && sandbox_messages_add(messages, end + 2, LOG_ERR,
-                                number, /* spawn_failed= */ false) < 0)
+                if (number == 0 || !startswith(end, ": "))
+                        continue;
+
+                if (sandbox_messages_add(messages, end + 2, LOG_ERR, number, /* spawn_failed= */ false) < 0)
                         return log_oom();
         }
 }
@@ -182,9 +188,14 @@ static int handle_fatal_line(SandboxService *s, const SandboxEntry *e, const cha
         FOREACH_ARRAY(i, s->unit.lines, s->unit.n_lines) {
                 SandboxLine *l = *i;
 
-                if (l->file == fatal->file && l->number >= fatal->number &&
-                    free_and_strdup(&l->ignored, l == fatal ? l->complaint ?: "Invalid value." :
-                                    "It follows a line that ends the drop-in.") < 0)
+                if (l->file != fatal->file || l->number < fatal->number)
+                        continue;
+
+                const char *reason = "It follows a line that ends the drop-in.";
+                if (l == fatal)
+                        reason = l->complaint ?: "Invalid value.";
+
+                if (free_and_strdup(&l->ignored, reason) < 0)
                         return log_oom();
         }
 
@@ -230,8 +241,10 @@ static int check_once(SandboxManager *m, SandboxService *s, const SandboxRequest
         int r;
 
         r = sandbox_survey_take(&survey, m, s, request);
-        if (r >= 0)
-                r = sandbox_plan_make(&plan, s, request, &survey, m->runtime_directory);
+        if (r < 0)
+                return r;
+
+        r = sandbox_plan_make(&plan, s, request, &survey);
         if (r < 0)
                 return r;
 

@@ -13,7 +13,6 @@
 #include "path-util.h"
 #include "rm-rf.h"
 #include "sandbox-claim.h"
-#include "sandbox-record.h"
 #include "sandbox-text.h"
 #include "siphash24.h"
 #include "stdio-util.h"
@@ -22,9 +21,6 @@
 
 /* A claim is a symlink beside the records that reads "KIND SERVICE WHAT". Each twin that holds it has a hard
  * link to it in its record, so the link count tells who is last, however the others have ended. */
-
-/* The sticky bit marks it. A service that adopts the directory sets its own mode. */
-#define PLACEHOLDER_MODE 01755
 
 #define SHARED_NAME_MAX sizeof("claim-0123456789abcdef")
 #define HELD_NAME_MAX (SANDBOX_TWIN_NAME_MAX + STRLEN("/claim-") + DECIMAL_STR_MAX(unsigned))
@@ -35,10 +31,6 @@ typedef struct Claimer {
         const char *twin, *service;
         unsigned n_held;
 } Claimer;
-
-bool sandbox_is_placeholder(const struct stat *st) {
-        return st->st_mode == (S_IFDIR|PLACEHOLDER_MODE) && st->st_uid == 0;
-}
 
 static void shared_name(SandboxClaimKind kind, const char *what, char ret[static SHARED_NAME_MAX]) {
         const uint8_t key[16] = { kind };
@@ -98,7 +90,7 @@ static int take_mount_point(Claimer *c, const SandboxClaim *claim) {
 
                 if (missing) {
                         mode_t saved = umask(0);
-                        (void) mkdirat(fd, *component, PLACEHOLDER_MODE);
+                        (void) mkdirat(fd, *component, SANDBOX_PLACEHOLDER_MODE);
                         umask(saved);
                 }
 
@@ -144,7 +136,8 @@ static int take(Claimer *c, const SandboxClaim *claim) {
                 r = hold(c, claim->kind, claim->what, /* make= */ true);
                 if (r > 0)
                         return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
-                                               "Another sandbox-shell stands in for %s already. End it first.", claim->what);
+                                               "Another sandbox-shell stands in for %s already. End it first.",
+                                               claim->what);
                 break;
 
         default:

@@ -11,6 +11,7 @@
 #include "path-util.h"
 #include "process-util.h"
 #include "sandbox-debugger.h"
+#include "stdio-util.h"
 #include "string-util.h"
 #include "strv.h"
 
@@ -97,34 +98,50 @@ int sandbox_debugger_prepare(SandboxDebugger *d, const SandboxOptions *o, Sandbo
         return 0;
 }
 
-static int build_command(const SandboxDebugger *d, char ***ret) {
-        _cleanup_strv_free_ char **argv = strv_new(d->program);
-        int r = argv ? 0 : -ENOMEM;
+static int add_gdb_arguments(const SandboxDebugger *d, char ***argv) {
+        char sysroot[STRLEN("set sysroot /proc//root") + DECIMAL_STR_MAX(pid_t)];
+        char release[STRLEN("shell kill -CONT ") + DECIMAL_STR_MAX(pid_t)];
 
-        if (r >= 0 && !uses_gdb(d))
-                r = strv_extend_many(&argv, "-f", "-q", "-e", "signal=!SIGSTOP,SIGCONT");
+        if (!strstr(last_path_component(d->program), "gdb"))
+                return 0;
+
+        /* Otherwise gdb tries to enter the namespaces, which it cannot do for a user namespace. */
+        xsprintf(sysroot, "set sysroot /proc/" PID_FMT "/root", d->target);
 
         /* The command waits in a group stop, which the SIGCONT from gdb's first command ends unnoticed. */
-        if (r >= 0 && uses_gdb(d) && strstr(last_path_component(d->program), "gdb")) {
-                r = strv_extend_many(&argv, "-q", "-iex", "pipe handle SIGCONT nostop noprint | cat >/dev/null",
-                                     "-iex", "pipe handle SIGSTOP nostop noprint nopass | cat >/dev/null", "-iex");
+        xsprintf(release, "shell kill -CONT " PID_FMT, d->target);
 
-                /* Otherwise gdb tries to enter the namespaces, which it cannot do for a user namespace. */
-                if (r >= 0)
-                        r = strv_extendf(&argv, "set sysroot /proc/" PID_FMT "/root", d->target);
-                if (r >= 0)
-                        r = strv_extend(&argv, "-ex");
-                if (r >= 0)
-                        r = strv_extendf(&argv, "shell kill -CONT " PID_FMT, d->target);
-        }
+        return strv_extend_many(argv,
+                                "-q",
+                                "-iex", "pipe handle SIGCONT nostop noprint | cat >/dev/null",
+                                "-iex", "pipe handle SIGSTOP nostop noprint nopass | cat >/dev/null",
+                                "-iex", sysroot,
+                                "-ex", release);
+}
 
-        if (r >= 0)
-                r = strv_extend_strv(&argv, uses_gdb(d) ? d->options->debugger_args :
-                                     d->options->strace_args, /* filter_duplicates= */ false);
-        if (r >= 0)
-                r = strv_extend(&argv, "-p");
-        if (r >= 0)
-                r = strv_extendf(&argv, PID_FMT, d->target);
+static int build_command(const SandboxDebugger *d, char ***ret) {
+        char * const *arguments = uses_gdb(d) ? d->options->debugger_args : d->options->strace_args;
+        char pid[DECIMAL_STR_MAX(pid_t)];
+        int r;
+
+        _cleanup_strv_free_ char **argv = strv_new(d->program);
+        if (!argv)
+                return -ENOMEM;
+
+        if (uses_gdb(d))
+                r = add_gdb_arguments(d, &argv);
+        else
+                r = strv_extend_many(&argv, "-f", "-q", "-e", "signal=!SIGSTOP,SIGCONT");
+        if (r < 0)
+                return r;
+
+        r = strv_extend_strv(&argv, arguments, /* filter_duplicates= */ false);
+        if (r < 0)
+                return r;
+
+        xsprintf(pid, PID_FMT, d->target);
+
+        r = strv_extend_many(&argv, "-p", pid);
         if (r < 0)
                 return r;
 

@@ -41,10 +41,14 @@ static int write_drop_in(const SandboxManager *m, const char *twin, const char *
 
         /* The directory keeps secrets private. The manager would warn about a file that did. */
         r = make_directory(transient, 0755);
-        if (r >= 0)
-                r = make_directory(directory, 0700);
-        if (r >= 0)
-                r = sandbox_find_drop_ins(m->unit_path, /* names= */ NULL, &inherited);
+        if (r < 0)
+                return r;
+
+        r = make_directory(directory, 0700);
+        if (r < 0)
+                return r;
+
+        r = sandbox_find_drop_ins(m->unit_path, /* names= */ NULL, &inherited);
         if (r < 0)
                 return r;
 
@@ -112,21 +116,24 @@ int sandbox_start_transient(
                 const int stdio_fds[3],
                 sd_bus_error *error) {
 
+        int r;
+
         /* The journal keeps this, so it names no command. */
         _cleanup_free_ char *description = strjoin("Sandbox of ", service);
         if (!description)
                 return -ENOMEM;
 
-        int r = stdio_fds ?
-                sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL,
-                                     "ssa(sv)a(sa(sv))", twin, job_mode, 4,
-                                     "Description", "s", description,
-                                     "StandardInputFileDescriptor", "h", stdio_fds[0],
-                                     "StandardOutputFileDescriptor", "h", stdio_fds[1],
-                                     "StandardErrorFileDescriptor", "h", stdio_fds[2], 0) :
-                sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL,
-                                     "ssa(sv)a(sa(sv))", twin, job_mode, 1,
-                                     "Description", "s", description, 0);
+        if (stdio_fds)
+                r = sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL,
+                                         "ssa(sv)a(sa(sv))", twin, job_mode, 4,
+                                         "Description", "s", description,
+                                         "StandardInputFileDescriptor", "h", stdio_fds[0],
+                                         "StandardOutputFileDescriptor", "h", stdio_fds[1],
+                                         "StandardErrorFileDescriptor", "h", stdio_fds[2], 0);
+        else
+                r = sandbox_manager_call(m, "StartTransientUnit", error, /* ret_reply= */ NULL,
+                                         "ssa(sv)a(sa(sv))", twin, job_mode, 1,
+                                         "Description", "s", description, 0);
 
         sandbox_manager_end_turn(m);
 

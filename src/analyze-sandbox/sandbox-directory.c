@@ -23,6 +23,10 @@ const SandboxDirectoryType sandbox_directory_types[SANDBOX_N_DIRECTORY_TYPES] = 
         { "LogsDirectory",    "LogsDirectoryMode",    "LOGS_DIRECTORY",    "%L", EXIT_LOGS_DIRECTORY    },
 };
 
+bool sandbox_is_placeholder(const struct stat *st) {
+        return st->st_mode == (S_IFDIR|SANDBOX_PLACEHOLDER_MODE) && st->st_uid == 0;
+}
+
 void sandbox_directories_done(SandboxDirectories *d) {
         assert(d);
 

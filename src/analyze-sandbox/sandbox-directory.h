@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-plan.h"
+#include <sys/stat.h>
+
+#include "sandbox-service.h"
 
 /* From this release on, their variables list them sorted, and with no colon escaped. */
 #define SANDBOX_VERSION_SORTING_DIRECTORIES 252U
@@ -37,6 +39,11 @@ typedef struct SandboxDirectories {
         size_t n;
 } SandboxDirectories;
 
+/* A mount point that we make has this mode. A service that adopts the directory sets its own. */
+#define SANDBOX_PLACEHOLDER_MODE 01755
+
+bool sandbox_is_placeholder(const struct stat *st);
+
 void sandbox_directories_done(SandboxDirectories *d);
 
 /* Logs its failures. */
@@ -45,5 +52,3 @@ int sandbox_survey_directories(
                 SandboxManager *m,
                 const SandboxService *s,
                 const SandboxIdentity *identity);
-
-void sandbox_plan_directories(SandboxPlan *p);

@@ -13,6 +13,9 @@
 #include "string-util.h"
 #include "strv.h"
 
+/* Of a longer list, only the item that matters is shown. */
+#define LIST_WIDTH_MAX 40U
+
 typedef struct Difference {
         char **words;
         SandboxEffect effects; /* Of the rule to look for */
@@ -48,10 +51,11 @@ static int compare_mount(const SandboxScene *s, const SandboxMount *m, Differenc
         if (r < 0 || inside.obstacle != SANDBOX_NO_OBSTACLE || sandbox_mount_id(inside.fd) != m->id)
                 return r;
 
-        unsigned long flags = mount_flags(s->view->root_fd, m->target),
-                host_flags = mount_flags(s->host_fd, m->target),
-                above = path_extract_directory(m->target, &parent) >= 0 ?
-                mount_flags(s->view->root_fd, parent) & ~mount_flags(s->host_fd, parent) : 0;
+        unsigned long flags = mount_flags(s->view->root_fd, m->target);
+        unsigned long host_flags = mount_flags(s->host_fd, m->target), above = 0;
+
+        if (path_extract_directory(m->target, &parent) >= 0)
+                above = mount_flags(s->view->root_fd, parent) & ~mount_flags(s->host_fd, parent);
 
         bool replaced = host.obstacle != SANDBOX_NO_OBSTACLE || !stat_inode_same(&inside.st, &host.st);
 
@@ -90,6 +94,27 @@ static const SandboxMountRule* find_rule(const SandboxScene *s, const char *path
         return path_startswith(path, "/run/credentials") || path_startswith(path, "/run/systemd") ? NULL : rule;
 }
 
+static char* describe_rule(const SandboxMountRule *rule) {
+        const SandboxRestriction *restriction = rule->restriction;
+        const SandboxLine *l = rule->line;
+
+        if (restriction && !sandbox_line_is(l, restriction->key))
+                return strjoin(restriction->key, "=", restriction->word ?: "yes", " (by ", l->key, "=)");
+
+        bool long_list = l->setting->syntax != SANDBOX_SYNTAX_PLAIN && strlen(l->written) > LIST_WIDTH_MAX;
+
+        return strjoin(l->key, "=", SANDBOX_SAFE(long_list ? rule->written : l->written));
+}
+
+static char* describe_place(const SandboxLine *l) {
+        char *text;
+
+        if (!l->file)
+                return strdup("-p");
+
+        return asprintf(&text, "%s:%u", SANDBOX_SAFE(l->file), l->number) < 0 ? NULL : text;
+}
+
 static int add_mount(
                 const SandboxScene *s,
                 const SandboxMount *m,
@@ -97,37 +122,36 @@ static int add_mount(
                 sd_json_variant **array,
                 SandboxAnswer *a) {
 
-        _cleanup_free_ char *path = sandbox_escape_unprintable(m->target),
-                *type = sandbox_escape_unprintable(m->type),
-                *source = sandbox_escape_unprintable(m->source), *words = strv_join(d->words, ", "),
-                *setting = NULL, *place = NULL;
+        _cleanup_free_ char *path = NULL, *type = NULL, *source = NULL, *words = NULL;
+        _cleanup_free_ char *setting = NULL, *place = NULL, *fix = NULL;
         _cleanup_(sandbox_finding_done) SandboxFinding f = { .unit = s->unit };
         _cleanup_(sd_json_variant_unrefp) sd_json_variant *culprits = NULL;
-        _cleanup_free_ char *fix = NULL;
-        int r = 0;
+        int r;
+
+        path = sandbox_escape_unprintable(m->target);
+        type = sandbox_escape_unprintable(m->type);
+        source = sandbox_escape_unprintable(m->source);
+        words = strv_join(d->words, ", ");
+        if (!path || !type || !source || !words)
+                return -ENOMEM;
 
         const SandboxMountRule *rule = find_rule(s, m->target, d->effects);
-
         if (rule) {
-                const SandboxLine *l = rule->line;
-                bool implied = rule->restriction && !sandbox_line_is(l, rule->restriction->key),
-                        list = l->setting->syntax != SANDBOX_SYNTAX_PLAIN;
+                sandbox_finding_blame(&f, rule->line);
 
-                sandbox_finding_blame(&f, l);
-
-                r = implied ? asprintf(&setting, "%s=%s (by %s=)", rule->restriction->key,
-                                       rule->restriction->word ?: "yes", l->key) :
-                        asprintf(&setting,
-                                 "%s=%s", l->key, SANDBOX_SAFE(list && strlen(l->written) > 40 ?
-                                                               rule->written : l->written));
-                if (r >= 0)
-                        r = l->file ? asprintf(&place, "%s:%u", SANDBOX_SAFE(l->file), l->number) :
-                                strdup_to(&place, "-p");
+                setting = describe_rule(rule);
+                place = describe_place(rule->line);
+                if (!setting || !place)
+                        return -ENOMEM;
         }
 
-        if (r < 0 || !path || !type || !source || !words || sandbox_finding_to_json(&f, &culprits, &fix) < 0 ||
-            strv_extend_many(&a->cells, path, type, words, setting ?: "(the manager's own)", place ?: "-") < 0)
-                return -ENOMEM;
+        r = sandbox_finding_to_json(&f, &culprits, &fix);
+        if (r < 0)
+                return r;
+
+        r = strv_extend_many(&a->cells, path, type, words, setting ?: "(the manager's own)", place ?: "-");
+        if (r < 0)
+                return r;
 
         return sd_json_variant_append_arraybo(
                         array,

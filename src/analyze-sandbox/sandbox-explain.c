@@ -82,7 +82,10 @@ static int check_operation(
                         r = sandbox_blame_unmapped(s, path, f);
         }
 
-        return r < 0 ? r : 1;
+        if (r < 0)
+                return r;
+
+        return 1;
 }
 
 typedef struct Answers {
@@ -135,10 +138,11 @@ static int explain_path(const SandboxScene *s, const char *path, FILE *out, sd_j
                         repeated = repeated || (f->evidence && strv_contains(earlier->evidence, f->evidence[0]) &&
                                                 (operation != SANDBOX_WRITE || !f->fix));
 
+                const char *remark = allowed && !visible ? ", as a new file" : "";
+
                 fprintf(out, "  %-8s %s%s%s%s\n", operation_table[operation],
-                        allowed ? ansi_highlight_green() : ansi_highlight_red(),
-                        yes_no(allowed), ansi_normal(), repeated ? ", as above" :
-                        allowed && !visible ? ", as a new file" : "");
+                        allowed ? ansi_highlight_green() : ansi_highlight_red(), yes_no(allowed), ansi_normal(),
+                        repeated ? ", as above" : remark);
 
                 if (!repeated)
                         print_finding(out, f, allowed ? "To see the host's:" : "To allow it:");

@@ -197,7 +197,8 @@ static bool lift_dynamic_user(SandboxFinding *f, const char *lifted_key) {
             sandbox_resolve_user(identity.user, &uid, /* ret_gid= */ NULL) < 0 || uid_is_dynamic(uid) ||
             (sandbox_unit_last(f->unit, "Group") &&
              (sandbox_resolve_group(identity.group, &gid) < 0 || uid_is_dynamic(gid)))) {
-                sandbox_finding_advise(f, "DynamicUser= enforces %s=. Create a user for the service, and set User= and DynamicUser=no.", lifted_key);
+                sandbox_finding_advise(f, "DynamicUser= enforces %s=. Create a user for the service, and set User= and DynamicUser=no.",
+                                       lifted_key);
                 return false;
         }
 
@@ -284,8 +285,8 @@ void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other) {
         assert(f);
         assert(other);
 
-        check(f, !other->out_of_memory && strv_extend_strv(&f->evidence, other->evidence,
-                                                           /* filter_duplicates= */ true) >= 0);
+        check(f, !other->out_of_memory);
+        check(f, strv_extend_strv(&f->evidence, other->evidence, /* filter_duplicates= */ true) >= 0);
 
         FOREACH_ARRAY(l, other->culprits, other->n_culprits)
                 sandbox_finding_blame(f, *l);

@@ -3,6 +3,8 @@
 
 #include <time.h>
 
+#include "sd-json.h"
+
 #include "sandbox-restriction.h"
 
 /* One cause of a failure. Without culprits, it lies outside the unit. */
@@ -58,3 +60,6 @@ void sandbox_finding_tidy(SandboxFinding *f);
 
 /* Appends the other finding. Its fix replaces the lines that it makes pointless. */
 void sandbox_finding_merge(SandboxFinding *f, const SandboxFinding *other);
+
+/* The culprits as a JSON array, and the fix as the text of a drop-in or NULL. */
+int sandbox_finding_to_json(const SandboxFinding *f, sd_json_variant **ret_culprits, char **ret_fix);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-plan.h"
+#include "sandbox-unit.h"
 
 /* Where the host's programs appear inside. */
 #define SANDBOX_HOST_TOOLS_ROOT "/run/.host"
@@ -17,8 +17,6 @@ void sandbox_host_tools_done(SandboxHostTools *t);
 
 /* Logs its failures. */
 int sandbox_survey_host_tools(SandboxHostTools *t, const SandboxUnit *u);
-
-void sandbox_plan_host_tools(SandboxPlan *p);
 
 /* Where a program of the host is inside. Returns 0 if the host has no such binary. */
 int sandbox_host_tools_find(const char *name, char **ret);

@@ -69,7 +69,10 @@ static int hold(
                 r = sandbox_run_attend(&i->run);
 
         i->run.request.command = NULL;
-        return r < 0 ? r : i->run.paused;
+        if (r < 0)
+                return r;
+
+        return i->run.paused;
 }
 
 /* The process has not become the service's user yet. */

@@ -12,17 +12,14 @@
 #include "log.h"
 #include "path-util.h"
 #include "process-util.h"
+#include "sandbox-join.h"
 #include "sandbox-restriction.h"
-#include "sandbox-survey.h"
 #include "stat-util.h"
 
-/* Older C libraries know neither the calls nor their flags. */
+/* Older C libraries know neither the call nor its flags. */
 #define SANDBOX_OPEN_TREE_CLONE 1U
-#define SANDBOX_MOVE_MOUNT_F_EMPTY_PATH 4U
 
-static const struct {
-        const char *path, *stage;
-} tmp_directories[] = {
+const SandboxTmpDirectory sandbox_tmp_directories[2] = {
         { "/tmp",     "tmp"     },
         { "/var/tmp", "var-tmp" },
 };
@@ -54,6 +51,10 @@ static int open_if_private(int process_fd, const char *name, const char *ours, i
         return 0;
 }
 
+static int clone_mount(int fd) {
+        return RET_NERRNO(syscall(__NR_open_tree, fd, "", SANDBOX_OPEN_TREE_CLONE|AT_EMPTY_PATH|O_CLOEXEC));
+}
+
 /* A mount can only be copied from within its namespace. A bind mount of /proc/PID/root/tmp would silently
  * show the host's, and a dynamic user's tmpfs is mounted nowhere else. */
 static int clone_tmp_directories(SandboxJoin *j, int process_fd) {
@@ -65,14 +66,15 @@ static int clone_tmp_directories(SandboxJoin *j, int process_fd) {
         if (r < 0 || theirs < 0)
                 return r;
 
-        for (size_t i = 0; i < ELEMENTSOF(tmp_directories); i++) {
-                _cleanup_free_ char *name = path_join("root", tmp_directories[i].path);
+        for (size_t i = 0; i < ELEMENTSOF(fds); i++) {
+                const char *path = sandbox_tmp_directories[i].path;
+
+                _cleanup_free_ char *name = path_join("root", path);
                 if (!name)
                         return -ENOMEM;
 
                 /* The service may have put a symlink there, which would be followed from our root. */
-                r = open_if_private(process_fd, name, tmp_directories[i].path, O_PATH|O_DIRECTORY|O_NOFOLLOW,
-                                    fds + i);
+                r = open_if_private(process_fd, name, path, O_PATH|O_DIRECTORY|O_NOFOLLOW, fds + i);
                 if (r < 0 && !IN_SET(r, -ENOENT, -ENOTDIR))
                         return r;
         }
@@ -86,8 +88,7 @@ static int clone_tmp_directories(SandboxJoin *j, int process_fd) {
         r = 0;
         for (size_t i = 0; i < ELEMENTSOF(fds) && r >= 0; i++)
                 if (fds[i] >= 0)
-                        r = j->tmp_fds[i] = RET_NERRNO(syscall(__NR_open_tree, fds[i],
-                                                               "", SANDBOX_OPEN_TREE_CLONE|AT_EMPTY_PATH|O_CLOEXEC));
+                        r = j->tmp_fds[i] = clone_mount(fds[i]);
 
         /* Carrying on in the service's tree as root is out of the question. */
         assert_se(setns(ours, CLONE_NEWNS) >= 0 && fchdir(root) >= 0 && chroot(".") >= 0 && fchdir(cwd) >= 0);
@@ -124,53 +125,4 @@ int sandbox_survey_join(SandboxJoin *j, const SandboxService *s) {
                 return log_error_errno(r, "Failed to open the namespaces of %s: %m", s->unit.id);
 
         return 0;
-}
-
-int sandbox_join_stage(const SandboxJoin *j, int record_fd) {
-        assert(j);
-
-        for (size_t i = 0; j->joined && i < ELEMENTSOF(tmp_directories); i++)
-                if (j->tmp_fds[i] >= 0 &&
-                    (mkdirat(record_fd, tmp_directories[i].stage, 0700) < 0 ||
-                     syscall(__NR_move_mount, j->tmp_fds[i], "", record_fd, tmp_directories[i].stage,
-                             SANDBOX_MOVE_MOUNT_F_EMPTY_PATH) < 0))
-                        return log_error_errno(errno, "Failed to pass on the service's %s/: %m",
-                                               tmp_directories[i].path);
-
-        return 0;
-}
-
-void sandbox_plan_join(SandboxPlan *p) {
-        const char *reason = "shared with the running service";
-        const SandboxUnit *u = &p->service->unit;
-        const SandboxJoin *j = &p->survey->join;
-
-        if (!j->joined) {
-                if (p->service->main_pid > 0 && u->specifiers.scope == RUNTIME_SCOPE_SYSTEM &&
-                    (sandbox_restricted_by(u, "PrivateTmp") || sandbox_restricted_by(u, "PrivateNetwork")))
-                        sandbox_plan_note(p, "The running service has its own /tmp/ or network, "
-                                             "and you get fresh ones. --join shares them.");
-                return;
-        }
-
-        /* Not JoinsNamespaceOf=: a service that starts later would join the twin in turn. */
-        if (j->network_fd >= 0)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "NetworkNamespacePath",
-                                 "/proc/" PID_FMT "/fd/%i", getpid(), j->network_fd);
-        if (j->ipc_fd >= 0)
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "IPCNamespacePath",
-                                 "/proc/" PID_FMT "/fd/%i", getpid(), j->ipc_fd);
-
-        for (size_t i = 0; i < ELEMENTSOF(tmp_directories); i++) {
-                if (j->tmp_fds[i] < 0)
-                        continue;
-
-                _cleanup_free_ char *stage = path_join(p->record, tmp_directories[i].stage);
-
-                sandbox_plan_add_bind(p, reason, "BindPaths", stage, tmp_directories[i].path);
-        }
-
-        /* A bind mount replaces this kind of private /tmp/, but not the tmpfs of a dynamic user. */
-        if (j->tmp_fds[0] >= 0 && sandbox_restricted_by(u, "PrivateTmp"))
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "PrivateTmp", "yes");
 }

@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-plan.h"
+#include "sandbox-service.h"
+
+typedef struct SandboxTmpDirectory {
+        const char *path;
+        const char *stage; /* The name under which the twin gets the service's mount of it */
+} SandboxTmpDirectory;
+
+extern const SandboxTmpDirectory sandbox_tmp_directories[2];
 
 /* What the running service has to itself. The descriptors keep it from changing under us. */
 typedef struct SandboxJoin {
@@ -12,8 +19,5 @@ typedef struct SandboxJoin {
 
 void sandbox_join_done(SandboxJoin *j);
 
-/* These log their failures. */
+/* Logs its failures. */
 int sandbox_survey_join(SandboxJoin *j, const SandboxService *s);
-int sandbox_join_stage(const SandboxJoin *j, int record_fd);
-
-void sandbox_plan_join(SandboxPlan *p);

@@ -80,7 +80,10 @@ static int add_record(sd_journal *j, const char *twin, SandboxMessages *messages
 
         int r = sandbox_messages_add(messages, p ? p + 2 : text, get_number(j, "PRIORITY", LOG_INFO), line,
                                      spawn_failed);
-        return r < 0 ? r : line == 0 && strstr(text, "Refusing.");
+        if (r < 0)
+                return r;
+
+        return line == 0 && strstr(text, "Refusing.");
 }
 
 int sandbox_journal_read(

@@ -82,10 +82,14 @@ static int scan_name(DropIns *found, const char *base, const char *name) {
 
         if (unit_name_is_valid(name, UNIT_NAME_INSTANCE)) {
                 r = unit_name_template(name, &template);
-                if (r >= 0)
-                        r = unit_name_to_instance(name, &instance);
-                if (r >= 0)
-                        r = scan_name(found, base, template);
+                if (r < 0)
+                        return r;
+
+                r = unit_name_to_instance(name, &instance);
+                if (r < 0)
+                        return r;
+
+                r = scan_name(found, base, template);
                 if (r < 0)
                         return r;
         }

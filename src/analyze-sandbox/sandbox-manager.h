@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sd-bus.h"
-
-#include "forward.h"
 #include "runtime-scope.h"
+#include "sandbox-bus.h"
 
 #define SANDBOX_MANAGER_PATH "/org/freedesktop/systemd1"
 #define SANDBOX_MANAGER_INTERFACE "org.freedesktop.systemd1.Manager"
@@ -57,14 +55,7 @@ int sandbox_manager_run_job(SandboxManager *m, const char *member, const char *u
 /* Whether the unit is running, or has a job. This does not load it. */
 int sandbox_manager_unit_is_busy(SandboxManager *m, const char *unit);
 
-/* Where to store a property: char*, char**, bool, an integer, sd_id128_t, or a job's ID as uint32_t. */
-typedef struct SandboxProperty {
-        const char *interface;
-        const char *name;
-        void *value;
-} SandboxProperty;
-
-/* Asks for all of them at once. The list ends with an empty entry. Without a unit, they are the manager's. */
+/* Without a unit, the properties are the manager's. */
 int sandbox_manager_get(SandboxManager *m, const char *unit, const SandboxProperty *properties);
 int sandbox_manager_get_one(
                 SandboxManager *m,
@@ -72,6 +63,3 @@ int sandbox_manager_get_one(
                 const char *interface,
                 const char *name,
                 void *value);
-
-/* Stores those that a PropertiesChanged signal carries. */
-int sandbox_read_changed_properties(sd_bus_message *message, const SandboxProperty *properties);

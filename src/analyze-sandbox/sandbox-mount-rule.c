@@ -22,13 +22,6 @@ void sandbox_mount_rules_done(SandboxMountRules *rules) {
         *rules = (SandboxMountRules) {};
 }
 
-const char* sandbox_item_target(const SandboxItem *item) {
-        bool has_source = item->line->setting->syntax == SANDBOX_SYNTAX_TUPLES && !isempty(item->fields[1]);
-        const char *path = item->fields[has_source];
-
-        return path + strspn(path, "-+");
-}
-
 static int add_rule(
                 SandboxMountRules *rules,
                 const char *path,
@@ -139,8 +132,10 @@ int sandbox_mount_rules_collect(SandboxMountRules *rules, const SandboxUnit *u) 
         FOREACH_ELEMENT(type, sandbox_directory_types)
                 if (r >= 0)
                         r = add_directory_rules(rules, u, type->key, type->base);
+        if (r < 0)
+                return r;
 
-        return r < 0 ? r : add_directory_rules(rules, u, "ConfigurationDirectory", "%E");
+        return add_directory_rules(rules, u, "ConfigurationDirectory", "%E");
 }
 
 const SandboxMountRule* sandbox_mount_rule_find(

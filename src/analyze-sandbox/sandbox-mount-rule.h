@@ -36,6 +36,3 @@ const SandboxMountRule* sandbox_mount_rule_find(
                 const SandboxMountRules *rules,
                 const char *path,
                 SandboxEffect effects);
-
-/* The path in an item of ReadOnlyPaths=, BindPaths= and their like that is mounted on. */
-const char* sandbox_item_target(const SandboxItem *item);

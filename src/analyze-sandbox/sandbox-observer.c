@@ -76,9 +76,10 @@ SandboxWords* sandbox_observer_words(const SandboxObserver *o, size_t age) {
 }
 
 bool sandbox_path_is_routine(const char *path) {
-        FOREACH_STRING(part, "/__pycache__", "/nscd/", "/run/systemd/userdb", "/selinux",
-                       "/proc/filesystems", "/proc/mounts", "/proc/sys/kernel/",
-                       "/proc/sys/vm/overcommit_memory", "/proc/sys/crypto/", "/proc/self/fd", "/etc/ld.so.", "/locale", "/gconv/")
+        FOREACH_STRING(part,
+                       "/__pycache__", "/etc/ld.so.", "/gconv/", "/locale", "/nscd/", "/proc/filesystems",
+                       "/proc/mounts", "/proc/self/fd", "/proc/sys/crypto/", "/proc/sys/kernel/",
+                       "/proc/sys/vm/overcommit_memory", "/run/systemd/userdb", "/selinux")
                 if (strstr(path, part))
                         return true;
 
@@ -427,13 +428,14 @@ static int note_execution(SandboxObserver *o, SandboxTask *task) {
         if (!task->has_started)
                 return 0;
 
+        const SandboxCallName call = { .name = (char*) "execve", .type = sandbox_call_type("") };
+
         task->stepping = true;
         task->set_id = set_id_had_no_effect(task);
         o->now.progress++;
 
         if (task->set_id)
-                note_refusal(o, task, &(const SandboxCallName) { .name = (char*) "execve",
-                                .type = sandbox_call_type("") }, SANDBOX_RAN_SET_ID, /* error= */ 0);
+                note_refusal(o, task, &call, SANDBOX_RAN_SET_ID, /* error= */ 0);
 
         if (task->is_command && free_and_strdup(&o->program, task->program) < 0)
                 return log_oom();

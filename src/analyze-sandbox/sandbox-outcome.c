@@ -91,13 +91,13 @@ int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
                 return 0;
         }
 
-        if (!t->has_started && !streq_ptr(t->sub_state, "failed"))
+        if (!t->has_started && !streq_ptr(t->sub_state, "failed")) {
+                const char *hint = " A mount or socket that it needs has failed; see journalctl -e.";
+
                 return log_error_errno(SYNTHETIC_ERRNO(ECANCELED),
                                        "The sandbox did not start: its job ended with \"%s\".%s",
-                                       strna(t->job_result),
-                                       streq_ptr(t->job_result, "dependency") ?
-                                       " A mount or socket that it needs has failed; see journalctl -e." :
-                                       "");
+                                       strna(t->job_result), streq_ptr(t->job_result, "dependency") ? hint : "");
+        }
 
         if (streq(o->result, "exec-condition") ||
             (t->code == 0 && streq_ptr(t->sub_state, "dead") && streq_ptr(t->job_result, "done"))) {
@@ -124,7 +124,10 @@ int sandbox_outcome_read(SandboxOutcome *o, SandboxTwin *t, bool classify) {
         if (!succeeded && t->code == 0)
                 o->exit_status = EXIT_FAILURE;
 
-        r = succeeded || !classify ? 0 : setup_has_failed(o, t);
+        if (succeeded || !classify)
+                return 0;
+
+        r = setup_has_failed(o, t);
         if (r < 0)
                 return log_oom();
         if (r > 0)

@@ -3,7 +3,7 @@
 #include "alloc-util.h"
 #include "parse-util.h"
 #include "path-util.h"
-#include "sandbox-survey.h"
+#include "sandbox-plan-edit.h"
 #include "string-util.h"
 #include "strv.h"
 
@@ -116,7 +116,8 @@ static void add_bind(const Group *g, const SandboxDirectory *d) {
                               p->survey->root ? d->path : source);
 
         if (!g->transient)
-                sandbox_plan_note(p, "%s is shown as it is. With these settings, the service's start would %s it.", d->path,
+                sandbox_plan_note(p, "%s is shown as it is. With these settings, the service's start would %s it.",
+                                  d->path,
                                   d->is_private != g->private ? "move" : d->is_owned ? "change" : "re-own");
 }
 
@@ -130,7 +131,8 @@ static void add_tmpfs(const Group *g, const SandboxDirectory *d) {
         sandbox_plan_add(p, SANDBOX_IN_SERVICE, "it is not this user's to create", "TemporaryFileSystem",
                          "%s:mode=1777", path);
         sandbox_plan_claim(p, SANDBOX_CLAIM_SERVICE_PATH, p->survey->root, d->path);
-        sandbox_plan_note(p, "%s does not exist yet, and this is not the service's user. What you put there is lost at exit.", d->path);
+        sandbox_plan_note(p, "%s does not exist yet, and this is not the service's user. What you put there is lost at exit.",
+                          d->path);
 }
 
 /* Has what the manager is about to create removed again, if it stays empty. */
@@ -151,9 +153,10 @@ static int append_path(char **paths, const char *path, unsigned version) {
         if (!strextend(paths, *paths ? ":" : ""))
                 return -ENOMEM;
 
+        bool escapes = version < SANDBOX_VERSION_SORTING_DIRECTORIES;
+
         for (const char *c = path; *c; c++)
-                if (strextendf(paths, "%s%c", *c == ':' && version < SANDBOX_VERSION_SORTING_DIRECTORIES ?
-                               "\\" : "", *c) < 0)
+                if (strextendf(paths, "%s%c", *c == ':' && escapes ? "\\" : "", *c) < 0)
                         return -ENOMEM;
 
         return 0;
@@ -268,8 +271,8 @@ static void plan_group(SandboxPlan *p, const SandboxDirectory *first, size_t n) 
                 .system = s->unit.specifiers.scope == RUNTIME_SCOPE_SYSTEM,
                 .private = p->survey->identity.dynamic,
                 .same_identity = same_identity,
-                .may_adopt = p->request->may_adopt && p->stands_in && !s->from_files && !overridden &&
-                same_identity,
+                .may_adopt = p->request->may_adopt && p->stands_in && same_identity &&
+                             !s->from_files && !overridden,
                 .overridden = overridden,
         };
 

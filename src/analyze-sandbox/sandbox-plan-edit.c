@@ -4,7 +4,7 @@
 
 #include "alloc-util.h"
 #include "memstream-util.h"
-#include "sandbox-plan.h"
+#include "sandbox-plan-edit.h"
 #include "string-util.h"
 #include "strv.h"
 
@@ -158,7 +158,8 @@ int sandbox_plan_render(const SandboxPlan *p, bool loadable, char **ret) {
                                 return -EILSEQ;
 
                         /* The space keeps a final backslash from joining the next line. */
-                        fprintf(f, "%s=%s%s\n", place == SANDBOX_IN_COMMAND && !loadable ? "ExecStartPre" : e->key,
+                        fprintf(f, "%s=%s%s\n",
+                                place == SANDBOX_IN_COMMAND && !loadable ? "ExecStartPre" : e->key,
                                 value, endswith(value, "\\") ? " " : "");
                         e->number = ++number;
                 }

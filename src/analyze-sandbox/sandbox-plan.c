@@ -6,10 +6,10 @@
 #include "log.h"
 #include "memstream-util.h"
 #include "path-util.h"
-#include "sandbox-mount-rule.h"
-#include "sandbox-plan.h"
+#include "random-util.h"
+#include "sandbox-plan-edit.h"
 #include "sandbox-restriction.h"
-#include "sandbox-survey.h"
+#include "stdio-util.h"
 #include "string-util.h"
 #include "strv.h"
 #include "unit-name.h"
@@ -257,6 +257,18 @@ static void plan_environment(SandboxPlan *p) {
                          "%%t/" SANDBOX_RECORDS "/%s/environment", p->twin);
 }
 
+static void plan_sockets(SandboxPlan *p) {
+        STRV_FOREACH(unit, p->survey->sockets.units) {
+                _cleanup_free_ char *escaped = NULL;
+
+                if (sandbox_plan_check(p, sandbox_escape_value(*unit, SANDBOX_SYNTAX_WORDS, &escaped)))
+                        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "the service's listening sockets", "Sockets",
+                                         "%s", escaped);
+
+                sandbox_plan_claim(p, SANDBOX_CLAIM_SOCKET, /* root= */ NULL, *unit);
+        }
+}
+
 static void plan_supervision(SandboxPlan *p) {
         const char *reason = "lets us read the exit status";
 
@@ -302,7 +314,8 @@ static void note_user_namespace(SandboxPlan *p) {
                 sandbox_plan_note(p, "With PrivateUsers=, other users appear as nobody%s%s",
                                   keys ? ". It lets the user manager apply: " : ".", strempty(keys));
         else if (u->specifiers.version >= SANDBOX_VERSION_IMPLYING_PRIVATE_USERS)
-                sandbox_plan_note(p, "Other users appear as nobody, since for a user manager PrivateUsers=yes is implied by: %s", strempty(keys));
+                sandbox_plan_note(p, "Other users appear as nobody, since for a user manager PrivateUsers=yes is implied by: %s",
+                                  strempty(keys));
         else
                 sandbox_plan_note(p, "Without PrivateUsers=yes, a user manager before systemd %u skips or fails on: %s",
                                   SANDBOX_VERSION_IMPLYING_PRIVATE_USERS, strempty(keys));
@@ -337,7 +350,8 @@ static int refuse_harm(const SandboxPlan *p) {
                                        "Stop it with systemctl stop, or use --force.", s->unit.id);
         if (s->running && !request->force && request->sockets)
                 return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
-                                       "%s is running, and would lose connections to this command. Stop it, or use --force.", s->unit.id);
+                                       "%s is running, and would lose connections to this command. Stop it, or use --force.",
+                                       s->unit.id);
         if (s->running && p->survey->writable_image)
                 return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
                                        "%s is running, and mounting its writable image twice could corrupt it. Stop it first.\n  %s",
@@ -354,8 +368,7 @@ int sandbox_plan_make(
                 SandboxPlan *p,
                 const SandboxService *service,
                 const SandboxRequest *request,
-                const SandboxSurvey *survey,
-                const char *runtime_directory) {
+                const SandboxSurvey *survey) {
 
         int r;
 
@@ -372,9 +385,9 @@ int sandbox_plan_make(
                              (request->commands != SANDBOX_RUN_GIVEN || survey->writable_image),
         };
 
-        sandbox_make_twin_name(p->twin);
+        xsprintf(p->twin, SANDBOX_TWIN_PREFIX "%016" PRIx64 ".service", random_u64());
 
-        p->record = path_join(runtime_directory, SANDBOX_RECORDS, p->twin);
+        p->record = path_join(survey->runtime_directory, SANDBOX_RECORDS, p->twin);
         if (!p->record)
                 return log_oom();
 
@@ -397,7 +410,7 @@ int sandbox_plan_make(
         plan_mount_points(p);
         plan_firewall_sets(p);
         plan_environment(p);
-        sandbox_plan_sockets(p);
+        plan_sockets(p);
         sandbox_plan_join(p);
         sandbox_plan_host_tools(p);
 

@@ -1,11 +1,34 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-record.h"
-#include "sandbox-request.h"
-#include "sandbox-service.h"
+#include "sandbox-survey.h"
 
-typedef struct SandboxSurvey SandboxSurvey;
+/* Below the manager's runtime directory. It exists only while a twin does, and only its owner may enter. */
+#define SANDBOX_RECORDS "systemd/sandbox-shell"
+#define SANDBOX_GATE "sandbox-shell.gate"
+
+/* With a dash in the name, drop-ins for that prefix would apply. */
+#define SANDBOX_TWIN_PREFIX "sandbox_"
+#define SANDBOX_TWIN_NAME_MAX sizeof(SANDBOX_TWIN_PREFIX "0123456789abcdef.service")
+
+/* Something that a twin needs outside its record. Twins share it, and the last one undoes it, unless the
+ * service has started and uses it now. */
+typedef enum SandboxClaimKind {
+        SANDBOX_CLAIM_MOUNT_POINT,   /* Empty directories, down to a path below a root */
+        SANDBOX_CLAIM_SERVICE_PATH,  /* The same, at a path that the service uses once it starts */
+        SANDBOX_CLAIM_NEW_TARGET,    /* A file or directory that the manager creates to mount on */
+        SANDBOX_CLAIM_NEW_DIRECTORY, /* A directory of the service, or its symlink, while it is empty */
+        SANDBOX_CLAIM_SCRATCH,       /* A directory that only this twin uses */
+        SANDBOX_CLAIM_DIRECTORY,     /* A directory that the manager creates and is told to keep */
+        SANDBOX_CLAIM_SOCKET,        /* A listening socket unit */
+        SANDBOX_CLAIM_STAND_IN,      /* The right to run in place of a service; this one is not shared */
+} SandboxClaimKind;
+
+typedef struct SandboxClaim {
+        SandboxClaimKind kind;
+        char *root;
+        char *what;
+} SandboxClaim;
 
 typedef enum SandboxFate {
         SANDBOX_CARRIED,
@@ -66,34 +89,10 @@ int sandbox_plan_make(
                 SandboxPlan *p,
                 const SandboxService *service,
                 const SandboxRequest *request,
-                const SandboxSurvey *survey,
-                const char *runtime_directory);
+                const SandboxSurvey *survey);
 
 /* The drop-in. With loadable=false it has no ExecStart=, and so can never run. */
 int sandbox_plan_render(const SandboxPlan *p, bool loadable, char **ret);
 
 const char* sandbox_entry_value(const SandboxEntry *e);
 bool sandbox_entry_is_written(const SandboxEntry *e);
-
-/* For the steps that make up the plan. */
-void sandbox_plan_add(
-                SandboxPlan *p,
-                SandboxPlace place,
-                const char *reason,
-                const char *key,
-                const char *format,
-                ...) _printf_(5, 6);
-void sandbox_plan_add_bind(
-                SandboxPlan *p,
-                const char *reason,
-                const char *key,
-                const char *source,
-                const char *destination);
-void sandbox_plan_add_variable(SandboxPlan *p, const char *reason, const char *name, const char *value);
-void sandbox_plan_set_fate(SandboxPlan *p, const char *key, SandboxFate fate, const char *reason);
-void sandbox_plan_claim(SandboxPlan *p, SandboxClaimKind kind, const char *root, const char *what);
-void sandbox_plan_add_file(SandboxPlan *p, const char *name, const char *content);
-void sandbox_plan_note(SandboxPlan *p, const char *format, ...) _printf_(2, 3);
-
-/* Remembers a failure. Returns whether there was none. */
-bool sandbox_plan_check(SandboxPlan *p, int r);

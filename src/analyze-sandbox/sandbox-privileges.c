@@ -122,7 +122,10 @@ int sandbox_privileges_read(SandboxPrivileges *c, pid_t pid) {
                 return 0;
 
         r = read_id_map(procfs_file_alloca(pid, "uid_map"), &c->uids);
-        return r < 0 ? r : read_id_map(procfs_file_alloca(pid, "gid_map"), &c->gids);
+        if (r < 0)
+                return r;
+
+        return read_id_map(procfs_file_alloca(pid, "gid_map"), &c->gids);
 }
 
 bool sandbox_privileges_have(const SandboxPrivileges *c, int capability) {

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "alloc-util.h"
@@ -16,18 +17,14 @@
 #include "log.h"
 #include "path-util.h"
 #include "process-util.h"
-#include "random-util.h"
+#include "sandbox-claim.h"
 #include "sandbox-delivery.h"
 #include "sandbox-record.h"
 #include "string-util.h"
 #include "strv.h"
 
-#define TWIN_PREFIX "sandbox_"
-
-void sandbox_make_twin_name(char ret[static SANDBOX_TWIN_NAME_MAX]) {
-        /* With a dash in the name, drop-ins for that prefix would apply. */
-        (void) snprintf(ret, SANDBOX_TWIN_NAME_MAX, TWIN_PREFIX "%016" PRIx64 ".service", random_u64());
-}
+/* MOVE_MOUNT_F_EMPTY_PATH, which older C libraries lack. */
+#define MOVE_FROM_DESCRIPTOR 4U
 
 /* The directory of all records. Its lock orders the making and removing of records and claims. */
 typedef struct Records {
@@ -112,7 +109,8 @@ static int remove_traces(SandboxManager *m, const char *twin) {
 
         r = records_lock(m, &records);
         if (r < 0)
-                return log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m", twin);
+                return log_warning_errno(r, "Failed to clean up after %s, leaving it to the next run: %m",
+                                         twin);
 
         sandbox_claims_release(m, records.fd, twin);
         return remove_record(&records, twin);
@@ -149,7 +147,8 @@ static int find_abandoned(const Records *records, char ret_twin[static SANDBOX_T
                 return -errno;
 
         FOREACH_DIRENT(de, d, return -errno) {
-                if (!startswith(de->d_name, TWIN_PREFIX) || strlen(de->d_name) != SANDBOX_TWIN_NAME_MAX - 1)
+                if (!startswith(de->d_name, SANDBOX_TWIN_PREFIX) ||
+                    strlen(de->d_name) != SANDBOX_TWIN_NAME_MAX - 1)
                         continue;
 
                 int fd = lock_record(records, de->d_name);
@@ -213,9 +212,13 @@ static int create_record(SandboxRecord *record) {
                         return r;
 
                 _cleanup_close_ int abandoned = sweep ? find_abandoned(&records, twin) : -ENOENT;
-                if (abandoned < 0)
-                        return record->fd = mkdirat(records.fd, record->twin, 0700) < 0 ? -errno :
-                                lock_record(&records, record->twin);
+                if (abandoned < 0) {
+                        if (mkdirat(records.fd, record->twin, 0700) < 0)
+                                return -errno;
+
+                        record->fd = lock_record(&records, record->twin);
+                        return record->fd;
+                }
 
                 records_unlock(&records);
                 sweep = clean_up_abandoned(record->manager, twin) >= 0;
@@ -268,6 +271,15 @@ int sandbox_record_add_file(SandboxRecord *record, const char *name, const char 
                 return -errno;
 
         return loop_write(fd, content, strlen(content));
+}
+
+int sandbox_record_add_mount(SandboxRecord *record, const char *name, int mount_fd) {
+        assert(record);
+
+        if (mkdirat(record->fd, name, 0700) < 0)
+                return -errno;
+
+        return RET_NERRNO(syscall(__NR_move_mount, mount_fd, "", record->fd, name, MOVE_FROM_DESCRIPTOR));
 }
 
 void sandbox_record_close(SandboxRecord *record) {

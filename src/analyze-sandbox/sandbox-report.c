@@ -8,7 +8,6 @@
 #include "log.h"
 #include "pretty-print.h"
 #include "sandbox-report.h"
-#include "sandbox-survey.h"
 #include "string-util.h"
 #include "strv.h"
 #include "user-util.h"
@@ -115,46 +114,27 @@ static int show(const SandboxEntry *e, Shown *s) {
         const char *reason = shown_reason(e);
 
         s->value = sandbox_value_to_display(e->key, sandbox_entry_value(e));
+        if (!s->value)
+                return -ENOMEM;
 
-        return !s->value ||
-                (e->line && !(s->written = sandbox_value_to_display(e->key, e->line->written))) ||
-                (e->line && e->line->file && !(s->file = sandbox_escape_unprintable(e->line->file))) ||
-                (reason && !(s->reason = sandbox_escape_unprintable(reason))) ? -ENOMEM : 0;
-}
-
-static int append_line(sd_json_variant **array, const SandboxLine *l) {
-        _cleanup_(shown_done) Shown s = {};
-
-        int r = show(&(const SandboxEntry) { .line = (SandboxLine*) l, .key = l->key }, &s);
-        if (r < 0)
-                return r;
-
-        return sd_json_variant_append_arraybo(
-                        array,
-                        SD_JSON_BUILD_PAIR_STRING("key", l->key),
-                        SD_JSON_BUILD_PAIR_STRING("value", s.written),
-                        SD_JSON_BUILD_PAIR_STRING("file", s.file),
-                        SD_JSON_BUILD_PAIR_UNSIGNED("line", l->number));
-}
-
-int sandbox_finding_to_json(const SandboxFinding *f, sd_json_variant **ret_culprits, char **ret_fix) {
-        _cleanup_(sd_json_variant_unrefp) sd_json_variant *culprits = NULL;
-        _cleanup_free_ char *fix = NULL;
-
-        STRV_FOREACH(line, f->fix)
-                if (!strextend(&fix, fix ? "" : "[Service]\n", *line, "\n"))
+        if (e->line) {
+                s->written = sandbox_value_to_display(e->key, e->line->written);
+                if (!s->written)
                         return -ENOMEM;
+        }
 
-        int r = sd_json_variant_new_array(&culprits, /* array= */ NULL, 0);
+        if (e->line && e->line->file) {
+                s->file = sandbox_escape_unprintable(e->line->file);
+                if (!s->file)
+                        return -ENOMEM;
+        }
 
-        FOREACH_ARRAY(l, f->culprits, f->n_culprits)
-                if (r >= 0)
-                        r = append_line(&culprits, *l);
-        if (r < 0)
-                return r;
+        if (reason) {
+                s->reason = sandbox_escape_unprintable(reason);
+                if (!s->reason)
+                        return -ENOMEM;
+        }
 
-        *ret_culprits = TAKE_PTR(culprits);
-        *ret_fix = TAKE_PTR(fix);
         return 0;
 }
 
@@ -211,8 +191,9 @@ static int print_heading(const SandboxEntry *e, const char *file) {
         if (file && streq(file, e->line->file) && terminal_urlify_path(file, file, &link) < 0)
                 return -ENOMEM;
 
-        printf("\n%s%s%s\n", ansi_highlight(), link ?: file ?: e->line ? "Command line" :
-               "Added by sandbox-shell", ansi_normal());
+        const char *title = file ?: (e->line ? "Command line" : "Added by sandbox-shell");
+
+        printf("\n%s%s%s\n", ansi_highlight(), link ?: title, ansi_normal());
         return 0;
 }
 

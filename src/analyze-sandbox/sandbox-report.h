@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-finding.h"
 #include "sandbox-options.h"
 #include "sandbox-plan.h"
 
@@ -10,9 +9,6 @@ void sandbox_report_summary(const SandboxPlan *p);
 
 /* The whole plan on standard output. Logs its failures. */
 int sandbox_report_plan(const SandboxPlan *p, const SandboxOptions *o);
-
-/* The culprits as a JSON array, and the fix as the text of a drop-in or NULL. */
-int sandbox_finding_to_json(const SandboxFinding *f, sd_json_variant **ret_culprits, char **ret_fix);
 
 /* Logs its failures. */
 int sandbox_print_json(sd_json_variant *v, const SandboxOptions *o);

@@ -135,8 +135,7 @@ static int start_once(SandboxRun *run, bool may_retry) {
 
         r = sandbox_survey_take(&run->survey, run->manager, run->service, &run->request);
         if (r >= 0)
-                r = sandbox_plan_make(&run->plan, run->service, &run->request, &run->survey,
-                                      run->manager->runtime_directory);
+                r = sandbox_plan_make(&run->plan, run->service, &run->request, &run->survey);
         if (r < 0)
                 return r == -ENOEXEC ? -EINVAL : r;
 
@@ -220,10 +219,10 @@ static int judge_daemon(SandboxRun *run) {
 
         run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
 
-        int r = sd_event_add_time_relative(run->event, &run->settle_timer, CLOCK_MONOTONIC,
-                                           up ? run->settle_usec :
-                                           MIN(run->settle_usec, USEC_INFINITY / 64) * READINESS_PATIENCE,
-                                           USEC_PER_MSEC, on_settled, run);
+        usec_t wait = up ? run->settle_usec : MIN(run->settle_usec, USEC_INFINITY / 64) * READINESS_PATIENCE;
+
+        int r = sd_event_add_time_relative(run->event, &run->settle_timer, CLOCK_MONOTONIC, wait, USEC_PER_MSEC,
+                                           on_settled, run);
         if (r < 0)
                 return log_error_errno(r, "Failed to set a timer: %m");
 

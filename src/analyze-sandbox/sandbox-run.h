@@ -5,7 +5,6 @@
 
 #include "sandbox-outcome.h"
 #include "sandbox-stdio.h"
-#include "sandbox-survey.h"
 #include "sandbox-tracer.h"
 
 /* One twin, from its plan to its end. The caller fills in the first part, and frees it with

@@ -5,9 +5,9 @@
 
 #include "exit-status.h"
 #include "log.h"
-#include "sandbox-blame-setup.h"
 #include "sandbox-check.h"
 #include "sandbox-debugger.h"
+#include "sandbox-ending.h"
 #include "sandbox-explain.h"
 #include "sandbox-inspect.h"
 #include "sandbox-report.h"
@@ -22,6 +22,7 @@
 static SandboxRequest make_request(const SandboxOptions *o) {
         bool diagnosing = HAS(o, WHY) || HAS(o, BISECT);
         bool own = HAS(o, EXEC_START) || (diagnosing && !o->command);
+        SandboxCommands given = HAS(o, EXEC_START_PRE) ? SANDBOX_RUN_PREPARED : SANDBOX_RUN_GIVEN;
 
         /* A daemon has no terminal, and on one it would get the Ctrl-C that is meant to stop it cleanly. */
         bool terminal = HAS(o, PTY) || (!HAS(o, PIPE) && !HAS(o, PRINT) && !own && !diagnosing &&
@@ -29,8 +30,7 @@ static SandboxRequest make_request(const SandboxOptions *o) {
                                         isatty_safe(STDERR_FILENO));
 
         return (SandboxRequest) {
-                .commands = own ? SANDBOX_RUN_OWN : HAS(o, EXEC_START_PRE) ? SANDBOX_RUN_PREPARED :
-                        SANDBOX_RUN_GIVEN,
+                .commands = own ? SANDBOX_RUN_OWN : given,
                 .command = o->command,
                 .shell = o->shell,
                 .environment = o->environment,
@@ -54,25 +54,15 @@ static int print_plan(
         int r;
 
         r = sandbox_survey_take(&survey, m, s, request);
-        if (r >= 0)
-                r = sandbox_plan_make(&plan, s, request, &survey, m->runtime_directory);
+        if (r < 0)
+                return r;
+
+        r = sandbox_plan_make(&plan, s, request, &survey);
         if (r < 0)
                 return r;
 
         sandbox_manager_disconnect(m);
         return sandbox_report_plan(&plan, o);
-}
-
-static int explain_setup_failure(SandboxRun *run, const SandboxOptions *o) {
-        _cleanup_(sandbox_diagnosis_done) SandboxDiagnosis d = {};
-
-        sandbox_diagnosis_init(&d, &run->service->unit);
-
-        /* The status is worth more than the explanation. */
-        (void) sandbox_blame_setup(run, &d);
-
-        sandbox_report_setup_failure(o, &run->outcome, &d);
-        return run->outcome.exit_status;
 }
 
 static int explain(SandboxManager *m, SandboxService *s, const SandboxOptions *o, const SandboxRequest *request) {
@@ -83,12 +73,14 @@ static int explain(SandboxManager *m, SandboxService *s, const SandboxOptions *o
 
         /* Paths do not depend on it, and it is often the one in question. */
         r = sandbox_unit_add_assignment(&s->unit, SANDBOX_FROM_TRIAL, "WorkingDirectory=/");
-        if (r >= 0)
-                r = sandbox_inspect(&inspection, m, s, request);
+        if (r < 0)
+                return r;
+
+        r = sandbox_inspect(&inspection, m, s, request);
         if (r < 0)
                 return r;
         if (r == 0 && inspection.run.outcome.end == SANDBOX_SETUP_FAILED)
-                return explain_setup_failure(&inspection.run, o);
+                return sandbox_report_setup_failure(&inspection.run, o);
         if (r == 0)
                 return log_error_errno(SYNTHETIC_ERRNO(ECANCELED),
                                        "The sandbox ended before we could look into it.");
@@ -113,37 +105,6 @@ static int explain(SandboxManager *m, SandboxService *s, const SandboxOptions *o
         return sandbox_answer_print(&answer, o);
 }
 
-static void explain_sigsys(const SandboxUnit *u) {
-        log_error("The command was killed by the system call filter (SIGSYS).");
-
-        FOREACH_STRING(key, "SystemCallFilter", "SystemCallArchitectures")
-                SANDBOX_FOREACH_LINE(l, u, key)
-                        log_notice("  %s", SANDBOX_FORMAT_LINE(l));
-
-        log_notice("--why names the call. With -p SystemCallErrorNumber=EPERM such calls fail instead.");
-}
-
-static int report_end(SandboxRun *run, const SandboxOptions *o) {
-        const SandboxOutcome *outcome = &run->outcome;
-
-        if (outcome->end == SANDBOX_SETUP_FAILED && !HAS(o, NO_PREFLIGHT))
-                return explain_setup_failure(run, o);
-
-        if (outcome->end == SANDBOX_DISPLACED)
-                return sandbox_log_displaced(run->service);
-
-        if (outcome->end == SANDBOX_SKIPPED)
-                log_error("ExecCondition= tells the manager to skip %s.", run->service->unit.id);
-        else if (outcome->signal == SIGSYS)
-                explain_sigsys(&run->service->unit);
-        else if (streq_ptr(outcome->result, "oom-kill"))
-                log_error("The command was killed for lack of memory.");
-        else if (outcome->program && !o->quiet)
-                log_info("%s failed. --why looks for the cause.", SANDBOX_SAFE(outcome->program));
-
-        return outcome->exit_status;
-}
-
 static int enter(
                 SandboxManager *m,
                 SandboxService *s,
@@ -166,11 +127,17 @@ static int enter(
                 .stop_on_interrupt = request->commands == SANDBOX_RUN_OWN,
         };
 
-        r = debugging ? sandbox_debugger_prepare(&debugger, o, &run) : 0;
-        if (r >= 0)
-                r = sandbox_run_start(&run);
-        if (r >= 0)
-                r = debugging ? sandbox_debugger_attend(&debugger) : sandbox_run_attend(&run);
+        if (debugging) {
+                r = sandbox_debugger_prepare(&debugger, o, &run);
+                if (r < 0)
+                        return r;
+        }
+
+        r = sandbox_run_start(&run);
+        if (r < 0)
+                return r;
+
+        r = debugging ? sandbox_debugger_attend(&debugger) : sandbox_run_attend(&run);
         if (r < 0)
                 return r;
 
@@ -178,7 +145,7 @@ static int enter(
                 request->commands == SANDBOX_RUN_GIVEN && !request->command && !request->shell && request->term;
 
         if (!no_shell || request->host_tools || m->scope != RUNTIME_SCOPE_SYSTEM)
-                return report_end(&run, o);
+                return sandbox_report_end(&run, o);
 
         sandbox_run_done(&run);
         log_notice("No shell can run in this sandbox, so this is the host's (--host-tools).");

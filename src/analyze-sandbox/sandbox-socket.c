@@ -2,7 +2,7 @@
 
 #include "alloc-util.h"
 #include "log.h"
-#include "sandbox-survey.h"
+#include "sandbox-socket.h"
 #include "string-util.h"
 #include "strv.h"
 #include "unit-name.h"
@@ -22,8 +22,10 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
         assert(ret);
 
         r = sandbox_unit_items(&s->unit, "Sockets", &named);
-        if (r >= 0)
-                r = sandbox_manager_get_one(m, s->unit.id, SANDBOX_UNIT_INTERFACE, "TriggeredBy", &triggers);
+        if (r < 0)
+                return r;
+
+        r = sandbox_manager_get_one(m, s->unit.id, SANDBOX_UNIT_INTERFACE, "TriggeredBy", &triggers);
         if (r < 0)
                 return r;
 
@@ -35,9 +37,11 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
 
         /* A socket unit that is not loaded triggers nothing yet, but by default it is this one. */
         r = strv_extend_strv(&candidates, triggers, /* filter_duplicates= */ true);
-        if (r >= 0)
-                r = strv_extendf(&candidates, "%.*s.socket", (int) (strlen(s->unit.id) - STRLEN(".service")),
-                                 s->unit.id);
+        if (r < 0)
+                return r;
+
+        r = strv_extendf(&candidates, "%.*s.socket", (int) (strlen(s->unit.id) - STRLEN(".service")),
+                         s->unit.id);
         if (r < 0)
                 return r;
 
@@ -46,8 +50,8 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
                 _cleanup_free_ char *state = NULL;
                 bool accept = false;
 
-                if (!endswith(*unit, ".socket") || !unit_name_is_valid(*unit,
-                                UNIT_NAME_PLAIN|UNIT_NAME_INSTANCE) || strv_contains(found, *unit))
+                if (!endswith(*unit, ".socket") || strv_contains(found, *unit) ||
+                    !unit_name_is_valid(*unit, UNIT_NAME_PLAIN|UNIT_NAME_INSTANCE))
                         continue;
 
                 r = sandbox_manager_get(m, *unit, (const SandboxProperty[]) {
@@ -75,19 +79,8 @@ int sandbox_survey_sockets(SandboxSockets *sockets, SandboxManager *m, const San
                 return log_error_errno(r, "Failed to find the sockets of %s: %m", s->unit.id);
         if (!sockets->units)
                 return log_error_errno(SYNTHETIC_ERRNO(ENOENT),
-                                       "%s has no listening sockets to pass. A socket unit with Accept=yes passes connections only.", s->unit.id);
+                                       "%s has no listening sockets to pass. A socket unit with Accept=yes passes connections only.",
+                                       s->unit.id);
 
         return 0;
-}
-
-void sandbox_plan_sockets(SandboxPlan *p) {
-        STRV_FOREACH(unit, p->survey->sockets.units) {
-                _cleanup_free_ char *escaped = NULL;
-
-                if (sandbox_plan_check(p, sandbox_escape_value(*unit, SANDBOX_SYNTAX_WORDS, &escaped)))
-                        sandbox_plan_add(p, SANDBOX_IN_SERVICE, "the service's listening sockets", "Sockets",
-                                         "%s", escaped);
-
-                sandbox_plan_claim(p, SANDBOX_CLAIM_SOCKET, /* root= */ NULL, *unit);
-        }
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-plan.h"
+#include "sandbox-service.h"
 
 typedef struct SandboxSockets {
         char **units;
@@ -15,4 +15,3 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
 /* Logs its failures. */
 int sandbox_survey_sockets(SandboxSockets *sockets, SandboxManager *m, const SandboxService *s);
 
-void sandbox_plan_sockets(SandboxPlan *p);

@@ -36,7 +36,10 @@ static int expand_fragment(const char *fragment, char specifier, char **ret) {
                 return take(strdup(real ?: fragment), ret);
 
         int r = path_extract_directory(real ?: fragment, ret);
-        return r < 0 ? r : 1;
+        if (r < 0)
+                return r;
+
+        return 1;
 }
 
 /* Returns 0 for a specifier that is the manager's to expand or to reject. */
@@ -77,13 +80,21 @@ static int expand_name(const SandboxSpecifiers *s, char specifier, char **ret) {
         case 'P':
         case 'I':
         case 'J':
-                r = unit_name_unescape(specifier == 'P' ? prefix : specifier == 'I' ? strempty(instance) :
-                                       last, ret);
-                return r < 0 ? r : 1;
+                if (specifier == 'I')
+                        r = unit_name_unescape(strempty(instance), ret);
+                else
+                        r = unit_name_unescape(specifier == 'P' ? prefix : last, ret);
+                if (r < 0)
+                        return r;
+
+                return 1;
 
         case 'f':
                 r = unit_name_path_unescape(instance ?: prefix, ret);
-                return r < 0 ? r : 1;
+                if (r < 0)
+                        return r;
+
+                return 1;
 
         case 'y':
         case 'Y':

@@ -110,6 +110,10 @@ static int open_relay(SandboxStdio *s, sd_event *event, int stream, int our_fd) 
         return r;
 }
 
+static int duplicate(int fd) {
+        return RET_NERRNO(fcntl(fd, F_DUPFD_CLOEXEC, 3));
+}
+
 static bool is_same_file(int a, int b) {
         struct stat x, y;
 
@@ -126,12 +130,13 @@ int sandbox_stdio_open_plain(SandboxStdio *s, sd_event *event, const int fds[sta
         for (int i = 0; i < 3; i++) {
                 bool relay = (always_relay && i != STDIN_FILENO) || (fds[i] >= 0 && isatty_safe(fds[i]));
 
-                if (!relay)
-                        r = s->fds[i] = RET_NERRNO(fds[i] < 0 ? open("/dev/null",
-                                        O_RDWR|O_CLOEXEC|O_NOCTTY) : fcntl(fds[i], F_DUPFD_CLOEXEC, 3));
+                if (!relay && fds[i] < 0)
+                        r = s->fds[i] = RET_NERRNO(open("/dev/null", O_RDWR|O_CLOEXEC|O_NOCTTY));
+                else if (!relay)
+                        r = s->fds[i] = duplicate(fds[i]);
                 else if (i == STDERR_FILENO && is_same_file(fds[STDOUT_FILENO], fds[i]))
                         /* One pipe keeps the two in order. */
-                        r = s->fds[i] = RET_NERRNO(fcntl(s->fds[STDOUT_FILENO], F_DUPFD_CLOEXEC, 3));
+                        r = s->fds[i] = duplicate(s->fds[STDOUT_FILENO]);
                 else
                         r = open_relay(s, event, i, fds[i]);
                 if (r < 0)
@@ -157,8 +162,10 @@ int sandbox_stdio_open_pty(SandboxStdio *s) {
                 (void) ioctl(s->master_fd, TIOCSWINSZ, &size);
 
         FOREACH_ELEMENT(fd, s->fds) {
-                *fd = fd == s->fds ? pty_open_peer(s->master_fd, O_RDWR|O_NOCTTY|O_CLOEXEC) :
-                        RET_NERRNO(fcntl(s->fds[0], F_DUPFD_CLOEXEC, 3));
+                if (fd == s->fds)
+                        *fd = pty_open_peer(s->master_fd, O_RDWR|O_NOCTTY|O_CLOEXEC);
+                else
+                        *fd = duplicate(s->fds[0]);
                 if (*fd < 0)
                         return log_error_errno(*fd, "Failed to open the pseudo terminal: %m");
         }
@@ -217,9 +224,9 @@ int sandbox_stdio_start(SandboxStdio *s, sd_event *event) {
                 return 0;
 
         bool has_keyboard = isatty_safe(STDIN_FILENO);
+        PTYForwardFlags flags = PTY_FORWARD_DUMB_TERMINAL | (has_keyboard ? 0 : PTY_FORWARD_READ_ONLY);
 
-        r = pty_forward_new(event, s->master_fd, PTY_FORWARD_DUMB_TERMINAL | (has_keyboard ? 0 :
-                        PTY_FORWARD_READ_ONLY), &s->forward);
+        r = pty_forward_new(event, s->master_fd, flags, &s->forward);
         if (r >= 0 && !has_keyboard)
                 r = start_typist(s);
         if (r < 0)

@@ -90,8 +90,10 @@ static int root_image_is_read_only(const SandboxUnit *u) {
                 if (r >= 0)
                         r = strv_extend_many(&fields, i->fields[1] ? i->fields[0] : "root",
                                              i->fields[1] ?: i->fields[0]);
+        if (r < 0)
+                return r;
 
-        return r < 0 ? r : fields && options_say_read_only(fields);
+        return fields && options_say_read_only(fields);
 }
 
 static int find_writable_image(const SandboxUnit *u, const SandboxLine **ret) {
@@ -105,9 +107,11 @@ static int find_writable_image(const SandboxUnit *u, const SandboxLine **ret) {
                 FOREACH_STRING(key, "RootImage", "RootMStack") {
                         const SandboxLine *l = sandbox_unit_last(u, key);
 
-                        r = l ? sandbox_line_items(u, l, &items) : 0;
-                        if (r < 0)
-                                return r;
+                        if (l) {
+                                r = sandbox_line_items(u, l, &items);
+                                if (r < 0)
+                                        return r;
+                        }
                 }
 
         r = sandbox_unit_items(u, "MountImages", &items);
@@ -198,11 +202,14 @@ static SandboxIpcRisk assess_ipc(const SandboxService *s, const SandboxIdentity 
         if (!uid_is_valid(uid) && !uid_is_valid(gid))
                 return SANDBOX_IPC_SAFE;
 
-        return directory_has_owner("/dev/shm", uid, gid) || directory_has_owner("/dev/mqueue", uid, gid) ||
-                table_has_owner("/proc/sysvipc/shm", 7, uid, gid) ||
-                table_has_owner("/proc/sysvipc/sem", 4, uid, gid) ||
-                table_has_owner("/proc/sysvipc/msg", 7, uid, gid) ? SANDBOX_IPC_WOULD_BE_LOST :
-                SANDBOX_IPC_AT_RISK;
+        if (directory_has_owner("/dev/shm", uid, gid) ||
+            directory_has_owner("/dev/mqueue", uid, gid) ||
+            table_has_owner("/proc/sysvipc/shm", /* uid_column= */ 7, uid, gid) ||
+            table_has_owner("/proc/sysvipc/sem", /* uid_column= */ 4, uid, gid) ||
+            table_has_owner("/proc/sysvipc/msg", /* uid_column= */ 7, uid, gid))
+                return SANDBOX_IPC_WOULD_BE_LOST;
+
+        return SANDBOX_IPC_AT_RISK;
 }
 
 static bool slice_limits_units(SandboxManager *m, const SandboxUnit *u) {
@@ -244,6 +251,7 @@ int sandbox_survey_take(
             find_writable_image(&s->unit, &survey->writable_image) < 0)
                 return log_oom();
 
+        survey->runtime_directory = m->runtime_directory;
         survey->user_namespaces = probe_user_namespaces(&s->unit);
         survey->ipc = assess_ipc(s, &survey->identity);
         survey->slice_limits_units = slice_limits_units(m, &s->unit);
@@ -252,17 +260,23 @@ int sandbox_survey_take(
         if (r < 0)
                 return r;
 
-        r = request->host_tools ? sandbox_survey_host_tools(&survey->host_tools, &s->unit) : 0;
-        if (r < 0)
-                return r;
+        if (request->host_tools) {
+                r = sandbox_survey_host_tools(&survey->host_tools, &s->unit);
+                if (r < 0)
+                        return r;
+        }
 
-        r = request->join ? sandbox_survey_join(&survey->join, s) : 0;
-        if (r < 0)
-                return r;
+        if (request->join) {
+                r = sandbox_survey_join(&survey->join, s);
+                if (r < 0)
+                        return r;
+        }
 
-        r = request->sockets ? sandbox_survey_sockets(&survey->sockets, m, s) : 0;
-        if (r < 0)
-                return r;
+        if (request->sockets) {
+                r = sandbox_survey_sockets(&survey->sockets, m, s);
+                if (r < 0)
+                        return r;
+        }
 
         return sandbox_survey_program(&survey->program, &s->unit, survey->root, request);
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-command.h"
 #include "sandbox-directory.h"
 #include "sandbox-host-tools.h"
 #include "sandbox-join.h"
-#include "sandbox-plan.h"
+#include "sandbox-program.h"
 #include "sandbox-socket.h"
 
 typedef enum SandboxUserNamespaces {
@@ -22,7 +21,8 @@ typedef enum SandboxIpcRisk {
 } SandboxIpcRisk;
 
 /* All that the plan needs to know about the machine. Taking it changes nothing. */
-struct SandboxSurvey {
+typedef struct SandboxSurvey {
+        const char *runtime_directory;
         SandboxIdentity identity; /* The twin's */
         char *root;               /* RootDirectory= */
 
@@ -36,7 +36,7 @@ struct SandboxSurvey {
         SandboxUserNamespaces user_namespaces;
         SandboxIpcRisk ipc;
         bool slice_limits_units;
-};
+} SandboxSurvey;
 
 void sandbox_survey_done(SandboxSurvey *survey);
 

@@ -370,7 +370,10 @@ static int listen_at_gate(SandboxTracer *t) {
                 return size;
 
         t->gate_fd = socket(AF_UNIX, SOCK_STREAM|SOCK_CLOEXEC|SOCK_NONBLOCK, 0);
-        return t->gate_fd < 0 || bind(t->gate_fd, &address.sa, size) < 0 || listen(t->gate_fd, 1) < 0 ? -errno : 0;
+        if (t->gate_fd < 0 || bind(t->gate_fd, &address.sa, size) < 0)
+                return -errno;
+
+        return RET_NERRNO(listen(t->gate_fd, 1));
 }
 
 int sandbox_tracer_new(

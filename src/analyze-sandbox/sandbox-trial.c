@@ -75,6 +75,7 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
         int r;
 
         bool first = t->n_runs == 0, once = !sandbox_options_has(t->options, SANDBOX_OPTION_BISECT);
+        int output_fd = sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO : STDOUT_FILENO;
         const SandboxLine *error_number = sandbox_unit_last(&t->service->unit, "SystemCallErrorNumber");
 
         watch.observer.filter_error = error_number ? errno_from_name(error_number->value) : 0;
@@ -85,9 +86,8 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                 .request = t->request,
                 .fds = {
                         once && t->request.commands != SANDBOX_RUN_OWN ? STDIN_FILENO : -EBADF,
-                        !first ? -EBADF : sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO :
-                        STDOUT_FILENO,
-                        !first ? -EBADF : STDERR_FILENO,
+                        first ? output_fd : -EBADF,
+                        first ? STDERR_FILENO : -EBADF,
                 },
                 .relay_output = d,
                 .classify = d,
@@ -100,8 +100,10 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
         watch.run = &run;
 
         r = sandbox_run_start(&run);
-        if (r >= 0)
-                r = sandbox_run_attend(&run);
+        if (r < 0)
+                return r;
+
+        r = sandbox_run_attend(&run);
         if (r < 0)
                 return r;
 

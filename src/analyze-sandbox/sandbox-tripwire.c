@@ -78,8 +78,8 @@ int sandbox_tripwire_set(SandboxTripwire *t, const SandboxPlan *p, pid_t pid) {
 static bool asked_to_end(void) {
         sigset_t pending;
 
-        return sigpending(&pending) >= 0 && (sigismember(&pending, SIGINT) || sigismember(&pending,
-                        SIGTERM) || sigismember(&pending, SIGHUP));
+        return sigpending(&pending) >= 0 &&
+                (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP));
 }
 
 int sandbox_tripwire_wait(SandboxTripwire *t) {

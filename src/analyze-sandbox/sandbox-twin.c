@@ -7,7 +7,6 @@
 #include "bus-locator.h"
 #include "log.h"
 #include "sandbox-delivery.h"
-#include "sandbox-survey.h"
 #include "sandbox-twin.h"
 #include "string-util.h"
 #include "strv.h"
@@ -84,6 +83,34 @@ static int on_signal(sd_bus_message *message, void *userdata, sd_bus_error *erro
         return 0;
 }
 
+static int fill_record(SandboxRecord *record, const SandboxPlan *plan) {
+        const SandboxJoin *join = &plan->survey->join;
+        int r;
+
+        r = sandbox_record_claim(record, plan->service->unit.id, plan->claims, plan->n_claims);
+        if (r < 0)
+                return r;
+
+        for (size_t i = 0; join->joined && i < ELEMENTSOF(join->tmp_fds); i++) {
+                const SandboxTmpDirectory *d = sandbox_tmp_directories + i;
+
+                if (join->tmp_fds[i] < 0)
+                        continue;
+
+                r = sandbox_record_add_mount(record, d->stage, join->tmp_fds[i]);
+                if (r < 0)
+                        return log_error_errno(r, "Failed to pass on the service's %s/: %m", d->path);
+        }
+
+        for (char **file = plan->files; file && *file; file += 2) {
+                r = sandbox_record_add_file(record, file[0], file[1]);
+                if (r < 0)
+                        return log_error_errno(r, "Failed to write %s/%s: %m", plan->record, file[0]);
+        }
+
+        return 0;
+}
+
 int sandbox_twin_prepare(SandboxTwin *t, SandboxManager *m, const SandboxPlan *plan) {
         _cleanup_free_ char *text = NULL;
         int r;
@@ -100,18 +127,12 @@ int sandbox_twin_prepare(SandboxTwin *t, SandboxManager *m, const SandboxPlan *p
                 return log_error_errno(r, "Failed to write out the plan: %m");
 
         r = sandbox_record_open(&t->record, m, plan->twin);
-        if (r >= 0)
-                r = sandbox_record_claim(&t->record, plan->service->unit.id, plan->claims, plan->n_claims);
-        if (r >= 0)
-                r = sandbox_join_stage(&plan->survey->join, t->record.fd);
         if (r < 0)
                 return r;
 
-        for (char **file = plan->files; file && *file; file += 2) {
-                r = sandbox_record_add_file(&t->record, file[0], file[1]);
-                if (r < 0)
-                        return log_error_errno(r, "Failed to write %s/%s: %m", plan->record, file[0]);
-        }
+        r = fill_record(&t->record, plan);
+        if (r < 0)
+                return r;
 
         return sandbox_deliver_drop_in(m, plan->twin, text);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-plan.h"
+#include "sandbox-record.h"
 
 /* The transient unit that runs with the service's settings, as far as the manager has told us. */
 typedef struct SandboxTwin {

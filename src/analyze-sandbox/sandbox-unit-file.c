@@ -149,9 +149,10 @@ static int add_assignment(Reader *reader, unsigned end, const char *section, con
                 if (STRPTR_IN_SET(section, "Unit", "Install") && (!setting || setting->class == SANDBOX_LIFECYCLE))
                         return 0;
 
-                return add_ignored(reader, l.begin, key, value,
-                                   streq(home, "Unit") ? "It is not in the [Unit] section." :
-                                   "It is not in the [Service] section.");
+                if (streq(home, "Unit"))
+                        return add_ignored(reader, l.begin, key, value, "It is not in the [Unit] section.");
+
+                return add_ignored(reader, l.begin, key, value, "It is not in the [Service] section.");
         }
 
         if (!sandbox_key_is_valid(key))

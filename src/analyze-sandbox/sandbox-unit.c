@@ -92,10 +92,12 @@ int sandbox_unit_add_line(
                 return log_oom();
 
         /* A key that is newer than our table most likely takes a path or a name. */
-        r = sandbox_specifiers_pin(&u->specifiers, written, l->setting ? l->setting->syntax :
-                                   SANDBOX_SYNTAX_WHOLE, &l->value);
+        SandboxSyntax syntax = l->setting ? l->setting->syntax : SANDBOX_SYNTAX_WHOLE;
+
+        r = sandbox_specifiers_pin(&u->specifiers, written, syntax, &l->value);
         if (r == -EILSEQ)
-                return log_error_errno(r, "%s: The unit's name has characters that this setting cannot hold.", SANDBOX_FORMAT_LINE(l));
+                return log_error_errno(r, "%s: The unit's name has characters that this setting cannot hold.",
+                                       SANDBOX_FORMAT_LINE(l));
         if (r == -E2BIG)
                 return log_error_errno(r, "%s: Line too long once its specifiers are expanded.",
                                        SANDBOX_FORMAT_LINE(l));
@@ -401,6 +403,13 @@ int sandbox_unit_items(const SandboxUnit *u, const char *key, SandboxItems *item
         }
 
         return 0;
+}
+
+const char* sandbox_item_target(const SandboxItem *item) {
+        bool has_source = item->line->setting->syntax == SANDBOX_SYNTAX_TUPLES && !isempty(item->fields[1]);
+        const char *path = item->fields[has_source];
+
+        return path + strspn(path, "-+");
 }
 
 int sandbox_unit_variable(const SandboxUnit *u, const char *name, char **ret) {

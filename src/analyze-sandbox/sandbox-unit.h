@@ -103,5 +103,8 @@ void sandbox_items_done(SandboxItems *items);
 int sandbox_line_items(const SandboxUnit *u, const SandboxLine *l, SandboxItems *items);
 int sandbox_unit_items(const SandboxUnit *u, const char *key, SandboxItems *items);
 
+/* The path in an item of ReadOnlyPaths=, BindPaths= and their like that is mounted on. */
+const char* sandbox_item_target(const SandboxItem *item);
+
 /* What Environment= gives a variable, or NULL. */
 int sandbox_unit_variable(const SandboxUnit *u, const char *name, char **ret);

@@ -230,10 +230,14 @@ static void find_link(const SandboxObserver *o, Candidate *c) {
         if (c->link != LINK_NONE || refusal->kind != SANDBOX_CALL_FAILED || is_routine(refusal))
                 return;
 
+        uint64_t distance = end - refusal->when.progress;
+
         /* No program runs into a limit just to try. */
-        if (is_limit(refusal) && is_sandbox(&c->finding) ? end - refusal->when.progress <= COMPLAINT_DISTANCE_MAX :
-            (is_sandbox(&c->finding) || refusal->error != ENOENT) &&
-            end - refusal->when.progress <= ON_THE_SPOT_DISTANCE_MAX && !backtrace)
+        if (is_limit(refusal) && is_sandbox(&c->finding)) {
+                if (distance <= COMPLAINT_DISTANCE_MAX)
+                        c->link = LINK_LAST_ACT;
+        } else if (distance <= ON_THE_SPOT_DISTANCE_MAX && !backtrace &&
+                   (is_sandbox(&c->finding) || refusal->error != ENOENT))
                 c->link = LINK_LAST_ACT;
 }
 
@@ -286,8 +290,10 @@ static bool is_suspect(const SandboxObserver *o, const Candidate *c) {
 
         case SANDBOX_SAW_LIMIT:
                 /* Many programs ask, and few mind. */
-                return !last || mentions_any(last->text, STRV_MAKE("limit", "descriptor", "open files",
-                                "too low", "mask", "memlock"));
+                return !last ||
+                        mentions_any(last->text,
+                                     STRV_MAKE("limit",
+                                               "descriptor", "open files", "too low", "mask", "memlock"));
 
         default:
                 return !refusal->overcome && !is_routine(refusal);

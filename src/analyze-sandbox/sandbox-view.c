@@ -52,8 +52,10 @@ int sandbox_view_take(SandboxView *v, pid_t pid) {
         taken.own_network = sandbox_has_own_namespace(pid, "net");
 
         r = read_full_file(procfs_file_alloca(pid, "mountinfo"), &taken.mountinfo, /* ret_size= */ NULL);
-        if (r >= 0)
-                r = sandbox_privileges_read(&taken.privileges, pid);
+        if (r < 0)
+                return r;
+
+        r = sandbox_privileges_read(&taken.privileges, pid);
         if (r < 0)
                 return r;
 

@@ -4,10 +4,9 @@
 
 #include "alloc-util.h"
 #include "ansi-color.h"
-#include "exit-status.h"
 #include "log.h"
 #include "sandbox-bisect.h"
-#include "sandbox-blame-setup.h"
+#include "sandbox-blame.h"
 #include "sandbox-report.h"
 #include "sandbox-why.h"
 #include "string-util.h"
@@ -26,93 +25,6 @@ static const char* const headline_table[_SANDBOX_VERDICT_MAX] = {
         [SANDBOX_VERDICT_ELSEWHERE] = "fails, but not because of its sandbox",
         [SANDBOX_VERDICT_UNKNOWN]   = "fails, and it is not clear why",
 };
-
-static void append_argument(char **command, const char *option, const char *word) {
-        _cleanup_free_ char *quoted = sandbox_quote_shell(word);
-
-        if (quoted)
-                (void) strextend(command, " ", option, quoted);
-}
-
-/* The user's own command line, as far as it chooses the service, with something added. */
-static void log_command_to_try(const SandboxOptions *o, const char *option, char * const *words) {
-        _cleanup_free_ char *command = strdup(streq(program_invocation_short_name, "systemd-analyze") ?
-                                              "systemd-analyze sandbox-shell" : "sandbox-shell");
-
-        if (!command || (o->scope == RUNTIME_SCOPE_USER && !strextend(&command, " --user")))
-                return (void) log_oom();
-
-        STRV_FOREACH(key, o->drops)
-                append_argument(&command, "--drop=", *key);
-
-        STRV_FOREACH(assignment, o->properties)
-                append_argument(&command, "-p ", startswith(*assignment, "SetCred") ? "SetCredential=..." :
-                                *assignment);
-
-        STRV_FOREACH(word, words)
-                append_argument(&command, option, *word);
-
-        if (sandbox_options_has(o, SANDBOX_OPTION_EXEC_START))
-                append_argument(&command, "", "--exec-start");
-
-        STRV_FOREACH(file, o->files)
-                append_argument(&command, "--file=", *file);
-        if (o->name)
-                append_argument(&command, "--name=", o->name);
-        if (o->unit)
-                append_argument(&command, o->unit[0] == '-' ? "-- " : "", o->unit);
-
-        /* Its arguments may be long, or secret. */
-        if (o->command && !sandbox_options_has(o, SANDBOX_OPTION_EXEC_START)) {
-                append_argument(&command, "-- ", o->command[0]);
-                (void) strextend(&command, o->command[1] ? " ..." : "");
-        }
-
-        log_notice("  %s", command);
-}
-
-void sandbox_report_setup_failure(
-                const SandboxOptions *o,
-                const SandboxOutcome *outcome,
-                const SandboxDiagnosis *d) {
-
-        _cleanup_free_ char *how = sandbox_outcome_to_string(outcome);
-        _cleanup_strv_free_ char **keys = NULL;
-        const SandboxFinding *f = &d->finding;
-
-        if (outcome->exit_status == EXIT_EXEC)
-                log_error("The command cannot be started in the sandbox of %s (%s).", f->unit->id, strna(how));
-        else
-                log_error("The sandbox of %s cannot be set up (%s).", f->unit->id, strna(how));
-
-        STRV_FOREACH(line, f->evidence)
-                log_notice("  %s", *line);
-
-        FOREACH_ARRAY(l, f->culprits, f->n_culprits) {
-                log_notice("  %s", SANDBOX_FORMAT_LINE(*l));
-
-                if ((*l)->origin == SANDBOX_FROM_FILE && !strv_contains(keys, (*l)->key))
-                        (void) strv_extend(&keys, (*l)->key);
-        }
-
-        if (f->advice)
-                log_notice("%s", f->advice);
-
-        if (!keys && !f->fix) {
-                if (d->verdict == SANDBOX_VERDICT_UNKNOWN)
-                        log_notice("--bisect can search for the setting, and --drop=KEY leaves one out.");
-                return;
-        }
-
-        log_notice("To try a fix, without changing the service:");
-
-        if (f->fix)
-                log_command_to_try(o, "-p ", f->fix);
-        if (keys)
-                log_command_to_try(o, "--drop=", keys);
-        if (outcome->exit_status == EXIT_EXEC)
-                log_command_to_try(o, "", STRV_MAKE("--host-tools"));
-}
 
 static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, bool verified) {
         _cleanup_(sd_json_variant_unrefp) sd_json_variant *v = NULL, *culprits = NULL;
@@ -143,12 +55,13 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool 
         const SandboxFinding *f = &d->finding;
         bool own = t->request.commands == SANDBOX_RUN_OWN;
 
-        fprintf(stderr, "%s%s%s %s.%s\n", d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() :
-                ansi_highlight_red(),
-                own ? "" : "The command run as ", f->unit->id,
-                d->verdict == SANDBOX_VERDICT_SETTINGS && d->in_setup ?
-                "cannot be set up as its settings ask" : headline_table[d->verdict],
-                ansi_normal());
+        const char *headline = headline_table[d->verdict];
+        if (d->verdict == SANDBOX_VERDICT_SETTINGS && d->in_setup)
+                headline = "cannot be set up as its settings ask";
+
+        fprintf(stderr, "%s%s%s %s.%s\n",
+                d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() : ansi_highlight_red(),
+                own ? "" : "The command run as ", f->unit->id, headline, ansi_normal());
 
         STRV_FOREACH(line, f->evidence)
                 fprintf(stderr, "  %s\n", *line);
@@ -269,7 +182,8 @@ int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, c
         sandbox_diagnosis_init(&d, &s->unit);
 
         if (s->stale)
-                log_notice("The files of %s differ from what the manager has loaded. This is about the files.", s->unit.id);
+                log_notice("The files of %s differ from what the manager has loaded. This is about the files.",
+                           s->unit.id);
 
         int verified = investigate(&t, &d);
         if (verified < 0)

@@ -9,8 +9,8 @@
 #include "fd-util.h"
 #include "fuzz.h"
 #include "log.h"
+#include "sandbox-plan.h"
 #include "sandbox-restriction.h"
-#include "sandbox-survey.h"
 #include "sandbox-unit-file.h"
 #include "string-util.h"
 #include "strv.h"
@@ -149,6 +149,7 @@ static void check_plan(SandboxService *s, unsigned flags) {
 
         char **command = STRV_MAKE("/bin/echo", "a b\n;");
         SandboxSurvey survey = {
+                .runtime_directory = "/run",
                 .identity = identity,
                 .directories = directories,
                 .program = { .path = command[0], .argv = command },
@@ -160,7 +161,7 @@ static void check_plan(SandboxService *s, unsigned flags) {
                 .force = true,
         };
 
-        if (sandbox_plan_make(&plan, s, &request, &survey, "/run") < 0)
+        if (sandbox_plan_make(&plan, s, &request, &survey) < 0)
                 return;
 
         STRV_FOREACH(note, plan.notes)

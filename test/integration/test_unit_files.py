@@ -116,3 +116,55 @@ def test_files_that_differ_from_the_loaded_unit_are_used_and_reported(box):
 
     assert result.ok() == "new\n"
     assert "daemon-reload" in result.err
+
+
+# From 32 drop-ins on, the tool lists them itself where it can. Each script tries to make its list differ.
+ODD_LAYOUTS = {
+    "plain": ("true", ["39"]),
+    "all-kinds": (
+        "conf service.d/50.conf B=type; conf web-.service.d/51.conf C=prefix; conf service.d/39.conf A=shadowed",
+        ["39", "type", "prefix"],
+    ),
+    "masks": (
+        "ln -sf /dev/null web-app.service.d/39.conf; conf /run/systemd/system/web-app.service.d/39.conf B=masked",
+        ["38"],
+    ),
+    "directory": ("mkdir web-app.service.d/50.conf", ["39"]),
+    "hidden": ("conf web-app.service.d/.50.conf B=hidden; conf web-app.service.d/50.conf~ C=backup", ["39"]),
+    "dangling": ("ln -s /missing web-app.service.d/50.conf", ["39"]),
+    "alias": ("ln -s web-app.service a.service; ln -s a.service b.service; conf b.service.d/50.conf B=b", ["39", "b"]),
+    "linked-directory": ("conf /opt/more/50.conf B=linked; ln -s /opt/more web-.service.d", ["39", "linked"]),
+}
+
+
+def install_many_drop_ins(box, script="true"):
+    box.unit("web-app.service", *probe("RemainAfterExit=yes"))
+    box.ok(
+        'conf() { mkdir -p "$(dirname $1)"; printf "[Service]\\nEnvironment=$2\\n" >$1; }; cd /etc/systemd/system;'
+        f"for n in {{00..39}}; do conf web-app.service.d/$n.conf A=$n; done; {script}"
+    )
+    # Files this new would count as changed since the reload.
+    box.ok("sleep 0.02; systemctl daemon-reload")
+
+
+@pytest.mark.parametrize(("script", "values"), ODD_LAYOUTS.values(), ids=ODD_LAYOUTS)
+def test_many_drop_ins_apply_as_for_the_service(box, script, values):
+    install_many_drop_ins(box, script)
+
+    assert assert_same_as_service(box, "web-app") == values
+    assert box.sandbox("web-app", *SHOW.split()).out.splitlines() == values
+
+
+@pytest.mark.parametrize(
+    ("change", "value"),
+    [("sed -i s/=39/=new/ 39.conf", "new"), ("sed s/=39/=new/ 39.conf >40.conf", "new"), ("rm 39.conf", "38")],
+)
+def test_change_among_many_drop_ins_is_used_and_reported(box, change, value):
+    install_many_drop_ins(box)
+    box.start("web-app")
+    assert box.sandbox("--print", "--json=short", "web-app").json()["notes"] == []
+
+    box.ok(f"cd /etc/systemd/system/web-app.service.d; {change}")
+
+    assert box.sandbox("web-app", "printenv", "A").ok() == f"{value}\n"
+    assert "daemon-reload" in box.sandbox("--print", "web-app").ok()

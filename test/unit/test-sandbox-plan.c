@@ -4,7 +4,7 @@
 
 #include "module.h"
 #include "path-util.h"
-#include "sandbox-survey.h"
+#include "sandbox-plan.h"
 #include "strv.h"
 
 typedef enum Facts {
@@ -64,6 +64,7 @@ static void add_directory(Case *c, const SandboxDirectoryType *type, Facts facts
 
 static Case prepare(const char *text, Facts facts) {
         Case c = {
+                .survey.runtime_directory = "/run",
                 .service = { .unit = make_unit(text), .running = facts & RUNNING },
                 .request = {
                         .commands = facts & OWN ? SANDBOX_RUN_OWN : facts & PREPARED ? SANDBOX_RUN_PREPARED : SANDBOX_RUN_GIVEN,
@@ -88,7 +89,7 @@ static Case prepare(const char *text, Facts facts) {
 }
 
 static int make(Case *c) {
-        int r = sandbox_plan_make(&c->plan, &c->service, &c->request, &c->survey, "/run");
+        int r = sandbox_plan_make(&c->plan, &c->service, &c->request, &c->survey);
 
         return r < 0 ? r : sandbox_plan_render(&c->plan, /* loadable= */ true, &c->drop_in);
 }

@@ -5,6 +5,7 @@
 
 #include "fileio.h"
 #include "module.h"
+#include "path-util.h"
 #include "sandbox-identity.h"
 #include "sandbox-lookup.h"
 #include "sandbox-unit-file.h"
@@ -221,7 +222,18 @@ TEST_EACH(drop_in_lookup, drop_ins) {
                 write_file(*path, "");
         }
 
-        ck_assert_ok(sandbox_find_drop_ins(STRV_MAKE("etc", "missing", "usr"), STRV_MAKE("a-b@c.service", "alias.service"), &found));
+        ck_assert_ok(sandbox_find_drop_ins(STRV_MAKE("etc", "missing", "usr"),
+                                           STRV_MAKE("a-b@c.service", "alias.service"), &found));
+
+        _cleanup_free_ char *here = realpath(".", /* resolved_path= */ NULL);
+
+        STRV_FOREACH(path, found) {
+                const char *relative = path_startswith(*path, here);
+
+                ck_assert_ptr_nonnull(relative);
+                memmove(*path, relative, strlen(relative) + 1);
+        }
+
         assert_strv(found, drop_ins[_i][1]);
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "sandbox-plan.h"
+#include "sandbox-request.h"
+#include "sandbox-unit.h"
 
 #define SANDBOX_EXEC_PREFIXES "-@:+!|"
 
@@ -15,15 +16,15 @@ typedef struct SandboxProgram {
 
 void sandbox_program_done(SandboxProgram *program);
 
-/* These log their failures. */
+/* Logs its failures. */
 int sandbox_survey_program(
                 SandboxProgram *program,
                 const SandboxUnit *u,
                 const char *root,
                 const SandboxRequest *request);
-int sandbox_plan_command(SandboxPlan *p);
 
 /* The program of a line such as ExecStart=, without its prefixes. NULL if there is none, or no line. */
 int sandbox_line_program(const SandboxUnit *u, const SandboxLine *l, char **ret);
 
+/* Where the program starts, with the default and "~" spelled out. */
 int sandbox_working_directory(const SandboxUnit *u, char **ret);
