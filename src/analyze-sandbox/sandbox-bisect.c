@@ -323,6 +323,33 @@ static int narrow(Search *s, size_t broad, const SandboxDiagnosis *d) {
         return replace_step(s, broad, first);
 }
 
+static bool adds_mount(const SandboxFinding *f) {
+        STRV_FOREACH(line, f->fix)
+                if (startswith(*line, "Bind"))
+                        return true;
+
+        return false;
+}
+
+/* A bind mount that we have added may be in the way itself, as nothing can be renamed over it. */
+static int try_without_mounts(Search *s, size_t n_evident) {
+        bool any = false;
+        int r;
+
+        FOREACH_ARRAY(step, s->steps, n_evident) {
+                step->on = !adds_mount(&step->finding);
+                any = any || !step->on;
+        }
+        if (!any)
+                return 0;
+
+        r = try_steps(s, /* d= */ NULL);
+        if (r == 0)
+                set_steps(s, 0, n_evident, true);
+
+        return r;
+}
+
 /* Returns > 0 if lifting settings makes it work, with only those on that it takes. */
 static int search_settings(Search *s, const SandboxDiagnosis *d) {
         size_t first = s->n_steps;
@@ -338,6 +365,8 @@ static int search_settings(Search *s, const SandboxDiagnosis *d) {
                 r = add_lifting_steps(s, d, /* suspected= */ false);
         if (r == 0 && s->n_steps > n_suspected)
                 r = try_steps(s, /* d= */ NULL);
+        if (r == 0 && s->n_steps > first)
+                r = try_without_mounts(s, first);
         if (r <= 0)
                 return r;
 

@@ -53,6 +53,22 @@ void sandbox_blame_missing(SandboxFinding *f, const SandboxLine *l, const char *
         sandbox_finding_advise(f, "Create %s, or correct the path.", path);
 }
 
+/* The setting that gives a system service a directory in one that all share. */
+static const char* directory_setting(const char *path) {
+        static const char* const table[][2] = {
+                { "/run",       "RuntimeDirectory" },
+                { "/var/cache", "CacheDirectory"   },
+                { "/var/lib",   "StateDirectory"   },
+                { "/var/log",   "LogsDirectory"    },
+        };
+
+        FOREACH_ELEMENT(row, table)
+                if (streq(path, (*row)[0]))
+                        return (*row)[1];
+
+        return NULL;
+}
+
 static int describe_permissions(
                 const SandboxPrivileges *c,
                 const SandboxAccess *a,
@@ -88,6 +104,11 @@ static int describe_permissions(
                 sandbox_finding_advise(f, "A dynamic user cannot own files. Give a group access to %s "
                                           "and name it in SupplementaryGroups=, or use StateDirectory=.",
                                        a->at);
+        else if (directory && a->mode == X_OK && streq(a->at, "/root") && !path_equal(a->at, a->resolved))
+                sandbox_finding_advise(f, "Move %s out of there, or hand a file in with LoadCredential=.", a->resolved);
+        else if (a->mode == W_OK && directory_setting(a->at))
+                sandbox_finding_advise(f, "Have the program use a directory of its own in %s, with %s=.",
+                                       a->at, directory_setting(a->at));
         else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
                 sandbox_finding_advise(f, "Give user %s a directory of its own in %s, or write access to that.",
                                        user, a->at);
@@ -223,8 +244,9 @@ static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, Sandbox
         if (STR_IN_SET(path, "/tmp", "/var/tmp") && !sandbox_restricted_by(s->unit, "PrivateTmp"))
                 return sandbox_finding_fix(f, "PrivateTmp=yes");
 
-        if (streq(path, "/run"))
-                sandbox_finding_advise(f, "It is safer to have the program use a directory of its own there, with RuntimeDirectory=.");
+        if (directory_setting(path))
+                sandbox_finding_advise(f, "It is safer to have the program use a directory of its own there, with %s=.",
+                                       directory_setting(path));
 
         /* Two files in one directory are likely not the last, as with logs that are rotated. */
         if (S_ISREG(a->st.st_mode) && path_extract_directory(path, &parent) >= 0)
@@ -240,6 +262,14 @@ static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, Sandbox
         const char *prefix = sandbox_unit_last(s->unit, "RootDirectory") ? "+" : NULL;
 
         sandbox_finding_fix_word(f, "ReadWritePaths", prefix, path, /* suffix= */ NULL);
+}
+
+static void fix_read_only_bind(const SandboxMountRule *rule, SandboxFinding *f) {
+        /* This takes the place of the line that an earlier fix has added. */
+        if (rule->line->origin == SANDBOX_FROM_TRIAL)
+                sandbox_finding_fix_word(f, "BindPaths", /* prefix= */ NULL, rule->written, /* suffix= */ NULL);
+        else
+                sandbox_finding_fix_binds(f, rule->written);
 }
 
 static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, SandboxFinding *f) {
@@ -269,6 +299,8 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
                                          rule->restriction ? inside->at : rule->path, /* suffix= */ NULL);
         else if (same_path && streq(key, "ProtectSystem") && streq(rule->path, "/etc"))
                 sandbox_finding_fix(f, "ProtectSystem=yes");
+        else if (same_path && streq(key, "BindReadOnlyPaths"))
+                fix_read_only_bind(rule, f);
         else if (same_path && rule->restriction && rule->restriction->lifted)
                 sandbox_finding_lift(f, key);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "alloc-util.h"
+#include "path-util.h"
 #include "sandbox-finding.h"
 #include "sandbox-identity.h"
 #include "string-util.h"
@@ -88,7 +89,8 @@ static void add_fix_line(SandboxFinding *f, const char *line) {
         STRV_FOREACH(earlier, f->fix) {
                 char *s = TAKE_PTR(*earlier);
 
-                if (streq(s, line) || (supersedes && strneq(s, line, key_length + 1)))
+                if (streq(s, line) || (supersedes && strneq(s, line, key_length + 1)) ||
+                    (streq(key, "BindPaths") && streq_ptr(startswith(s, "BindReadOnlyPaths"), line + key_length)))
                         free(s);
                 else
                         f->fix[kept++] = s;
@@ -149,17 +151,24 @@ static void restate_item(SandboxFinding *f, const SandboxItem *item, const char 
         sandbox_finding_fix_word(f, key, prefix, item->fields[0], rest);
 }
 
-void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *chosen, const char *prefix) {
-        _cleanup_(sandbox_items_done) SandboxItems items = {};
-
+/* Resets a list, and gives the items that are to be restated. */
+static bool start_list(SandboxFinding *f, const char *key, SandboxItems *items) {
         /* One reset empties both kinds of bind mounts. */
         bool binds = startswith(key, "Bind");
 
-        if (!check(f, sandbox_unit_items(f->unit, binds ? "BindPaths" : key, &items) >= 0 &&
-                      (!binds || sandbox_unit_items(f->unit, "BindReadOnlyPaths", &items) >= 0)))
-                return;
+        if (!check(f, sandbox_unit_items(f->unit, binds ? "BindPaths" : key, items) >= 0) ||
+            !check(f, !binds || sandbox_unit_items(f->unit, "BindReadOnlyPaths", items) >= 0))
+                return false;
 
         sandbox_finding_fix(f, "%s=", key);
+        return true;
+}
+
+void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *chosen, const char *prefix) {
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+
+        if (!start_list(f, key, &items))
+                return;
 
         FOREACH_ARRAY(i, items.items, items.n) {
                 const char *own_key = sandbox_setting_name(i->line->key),
@@ -170,6 +179,17 @@ void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *
                 else if (prefix)
                         restate_item(f, i, own_key, i->fields[0][0] == '-' ? NULL : prefix);
         }
+}
+
+void sandbox_finding_fix_binds(SandboxFinding *f, const char *writable) {
+        _cleanup_(sandbox_items_done) SandboxItems items = {};
+
+        if (!start_list(f, "BindPaths", &items))
+                return;
+
+        FOREACH_ARRAY(i, items.items, items.n)
+                restate_item(f, i, path_equal(sandbox_item_target(i), writable) ? "BindPaths" : i->line->key,
+                             /* prefix= */ NULL);
 }
 
 void sandbox_finding_blame_restriction(
@@ -260,21 +280,32 @@ void sandbox_finding_lift_user_namespace(SandboxFinding *f) {
         }
 }
 
+static bool adds_to_list(const char *line) {
+        FOREACH_STRING(key,
+                       "CapabilityBoundingSet=", "ExecPaths=", "ReadWritePaths=", "RestrictAddressFamilies=",
+                       "SystemCallFilter=") {
+                const char *value = startswith(line, key);
+
+                if (value)
+                        return !isempty(value) && value[0] != '~';
+        }
+
+        return false;
+}
+
 void sandbox_finding_tidy(SandboxFinding *f) {
         size_t kept = 0;
 
         STRV_FOREACH(line, f->fix) {
-                char *s = TAKE_PTR(*line), *previous = kept > 0 ? f->fix[kept - 1] : NULL;
+                char *s = TAKE_PTR(*line), **previous = NULL;
                 size_t n = strcspn(s, "=") + 1;
-                bool joins = false;
 
-                FOREACH_STRING(key, "SystemCallFilter=", "CapabilityBoundingSet=",
-                               "RestrictAddressFamilies=", "ReadWritePaths=", "ExecPaths=")
-                        joins = joins || (previous && startswith(s, key) && startswith(previous, key) &&
-                                          !strchr("~", previous[n]) && !strchr("~", s[n]) &&
-                                          strlen(previous) + strlen(s + n) < LINE_WIDTH);
+                FOREACH_ARRAY(earlier, f->fix, kept)
+                        if (strneq(*earlier, s, n))
+                                previous = earlier;
 
-                if (joins && check(f, strextend(f->fix + kept - 1, " ", s + n)))
+                if (previous && adds_to_list(*previous) && adds_to_list(s) &&
+                    strlen(*previous) + strlen(s + n) < LINE_WIDTH && check(f, strextend(previous, " ", s + n)))
                         free(s);
                 else
                         f->fix[kept++] = s;

@@ -43,6 +43,9 @@ void sandbox_finding_fix_word(
 /* Restates a list setting with a prefix before the chosen items, or without them if that is NULL. */
 void sandbox_finding_fix_list(SandboxFinding *f, const char *key, char * const *chosen, const char *prefix);
 
+/* Restates the bind mounts, with the one at this path writable. */
+void sandbox_finding_fix_binds(SandboxFinding *f, const char *writable);
+
 /* Blames the line behind a restriction, and says so if that only implies it. */
 void sandbox_finding_blame_restriction(
                 SandboxFinding *f,

@@ -43,6 +43,7 @@ static void forget_command(SandboxObserver *o) {
         o->n_refusals = o->n_words = 0;
         o->command_started = false;
         o->last_created = mfree(o->last_created);
+        o->pid_file = mfree(o->pid_file);
         o->program = mfree(o->program);
         o->status = 0;
         sandbox_view_done(&o->view);
@@ -307,11 +308,11 @@ static SandboxDestination find_destination(const SandboxObserver *o, const Sandb
                         st.st_ino == o->output ? SANDBOX_TO_OUTPUT : SANDBOX_TO_NOBODY;
 
         if (!S_ISREG(st.st_mode))
-                return S_ISSOCK(st.st_mode) ? SANDBOX_TO_OTHER : SANDBOX_TO_NOBODY;
+                return S_ISSOCK(st.st_mode) ? SANDBOX_TO_SOCKET : SANDBOX_TO_NOBODY;
 
         _cleanup_free_ char *file = read_link(task, (int) task->call.args[0]);
 
-        return file && endswith(file, ".log") ? SANDBOX_TO_LOG : SANDBOX_TO_OTHER;
+        return file && endswith(file, ".log") ? SANDBOX_TO_LOG : SANDBOX_TO_FILE;
 }
 
 static void note_output(SandboxObserver *o, const SandboxTask *task, const SandboxCallType *type) {
@@ -383,8 +384,12 @@ static void note_success(SandboxObserver *o, const SandboxTask *task, const Sand
                 free_and_replace(o->last_created, bound.path);
                 refusal_done(&bound);
         } else if (operation == SANDBOX_CHANGE_ENTRY ||
-                   (type->kind == SANDBOX_CALL_OPEN && (open_flags(task, type) & O_CREAT)))
+                   (type->kind == SANDBOX_CALL_OPEN && (open_flags(task, type) & O_CREAT))) {
+                if (type->kind == SANDBOX_CALL_OPEN && path && endswith(path, "pid"))
+                        (void) free_and_strdup(&o->pid_file, path);
+
                 free_and_replace(o->last_created, path);
+        }
 
         o->now.progress++;
 }

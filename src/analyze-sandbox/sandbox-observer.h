@@ -55,7 +55,8 @@ typedef struct SandboxRefusal {
 
 typedef enum SandboxDestination {
         SANDBOX_TO_NOBODY, /* /dev/null, or a pipe to another of its processes */
-        SANDBOX_TO_OTHER,  /* A file or socket. It may be a secret, so it is never shown. */
+        SANDBOX_TO_FILE,   /* These two may be secrets, so they are never shown */
+        SANDBOX_TO_SOCKET,
         SANDBOX_TO_LOG,
         SANDBOX_TO_OUTPUT,
         SANDBOX_TO_ERROR,
@@ -90,6 +91,7 @@ typedef struct SandboxObserver {
         SandboxCallName **names;
         size_t n_names;
         char *last_created;
+        char *pid_file;           /* The last one created that is named like one */
         char *program;            /* Of the command itself */
         int status;               /* Of the same, once it has ended */
 

@@ -11,6 +11,7 @@ typedef enum SandboxEnd {
         SANDBOX_SKIPPED,   /* By ExecCondition= */
         SANDBOX_DISPLACED, /* By the service, which is starting */
         SANDBOX_STOPPED,   /* By us */
+        SANDBOX_VANISHED,  /* A daemon has forked without an error, and is gone */
 } SandboxEnd;
 
 typedef struct SandboxOutcome {

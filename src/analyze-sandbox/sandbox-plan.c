@@ -346,8 +346,10 @@ static int refuse_harm(const SandboxPlan *p) {
 
         if (s->running && !request->force && request->commands != SANDBOX_RUN_GIVEN)
                 return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
-                                       "%s is running, and a second copy could corrupt its data.\n"
-                                       "Stop it with systemctl stop, or use --force.", s->unit.id);
+                                       "%s %s, and a second copy could corrupt its data.\n"
+                                       "Stop it with systemctl stop%s.",
+                                       s->unit.id, s->in_loop ? "keeps restarting" : "is running",
+                                       s->in_loop ? " first" : ", or use --force");
         if (s->running && !request->force && request->sockets)
                 return log_error_errno(SYNTHETIC_ERRNO(EBUSY),
                                        "%s is running, and would lose connections to this command. Stop it, or use --force.",

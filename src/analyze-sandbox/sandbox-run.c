@@ -12,9 +12,6 @@
 #include "string-util.h"
 #include "strv.h"
 
-/* The manager's default for TimeoutStartSec=, in units of the default settling time. */
-#define READINESS_PATIENCE 45U
-
 #define FIRST_WAIT_USEC (5 * USEC_PER_MSEC)
 #define WAITS_MAX 10U
 
@@ -53,7 +50,6 @@ void sandbox_run_done(SandboxRun *run) {
         if (run->manager->bus)
                 (void) sd_bus_detach_event(run->manager->bus);
 
-        run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
         run->idle_timer = sd_event_source_disable_unref(run->idle_timer);
         run->exit_source = sd_event_source_disable_unref(run->exit_source);
         run->event = sd_event_unref(run->event);
@@ -193,43 +189,6 @@ int sandbox_run_start(SandboxRun *run) {
         }
 }
 
-static int on_settled(sd_event_source *source, uint64_t usec, void *userdata) {
-        SandboxRun *run = ASSERT_PTR(userdata);
-
-        run->settled = sandbox_twin_is_up(&run->twin);
-        run->timed_out = !run->settled;
-        return 0;
-}
-
-/* A given command and a oneshot service are to end by themselves. A daemon works once it says so, or, if it
- * has no way to, once it has stayed up. Forking alone does not say so: many daemons do it first. */
-static int judge_daemon(SandboxRun *run) {
-        if (run->settle_usec == 0 || run->request.commands != SANDBOX_RUN_OWN ||
-            streq(run->plan.type, "oneshot") || run->stopping)
-                return 0;
-
-        bool notifies = streq(run->plan.type, "notify"), up = sandbox_twin_is_up(&run->twin);
-
-        run->settled = run->settled || (notifies && up);
-        if (run->settled || run->timed_out)
-                return sandbox_run_stop(run);
-
-        if (run->settle_timer && (run->settling || !up))
-                return 0;
-
-        run->settle_timer = sd_event_source_disable_unref(run->settle_timer);
-
-        usec_t wait = up ? run->settle_usec : MIN(run->settle_usec, USEC_INFINITY / 64) * READINESS_PATIENCE;
-
-        int r = sd_event_add_time_relative(run->event, &run->settle_timer, CLOCK_MONOTONIC, wait, USEC_PER_MSEC,
-                                           on_settled, run);
-        if (r < 0)
-                return log_error_errno(r, "Failed to set a timer: %m");
-
-        run->settling = up;
-        return 0;
-}
-
 static int on_command_exit(sd_event_source *source, int fd, uint32_t revents, void *userdata) {
         SandboxRun *run = ASSERT_PTR(userdata);
 
@@ -307,7 +266,10 @@ int sandbox_run_attend(SandboxRun *run) {
                         run->announce_up = false;
                 }
 
-                r = run->stdio.broke_out ? sandbox_run_stop(run) : judge_daemon(run);
+                if (run->stdio.broke_out)
+                        r = sandbox_run_stop(run);
+                else if (run->on_change && !run->stopping)
+                        r = run->on_change(run->userdata);
                 if (r < 0)
                         return r;
 

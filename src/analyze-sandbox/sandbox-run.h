@@ -20,8 +20,8 @@ typedef struct SandboxRun {
         bool classify;
         bool ignore_interrupt;     /* Ctrl-C is meant for a debugger */
         bool stop_on_interrupt;    /* Otherwise Ctrl-C is passed on to a given command */
-        usec_t settle_usec;        /* If set, it is stopped once it is ready or has been up for so long */
         SandboxTraceHandler on_trace;
+        int (*on_change)(void *userdata); /* Called after each event, until it is being stopped */
         void *userdata;
 
         SandboxSurvey survey;
@@ -30,16 +30,13 @@ typedef struct SandboxRun {
         SandboxStdio stdio;
         SandboxTracer *tracer;
         sd_event *event;
-        sd_event_source *settle_timer, *idle_timer, *exit_source;
+        sd_event_source *idle_timer, *exit_source;
         sigset_t saved_mask;
 
         bool paused;               /* Set by a handler to make sandbox_run_attend() return early */
         usec_t start_usec;         /* How long its start job took */
         bool dozing;               /* Not connected to the manager */
         bool stopping;
-        bool settling;
-        bool settled;
-        bool timed_out;            /* It is to report readiness, and has not in all that time */
         int signal;                /* That told us to stop */
         SandboxOutcome outcome;
 } SandboxRun;

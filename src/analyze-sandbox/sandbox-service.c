@@ -290,12 +290,12 @@ static int load_installed(SandboxManager *m, const SandboxOptions *o, SandboxSer
 
 int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
         _cleanup_free_ char *state = NULL, *sub_state = NULL;
-        uint32_t job = 0;
+        uint32_t job = 0, n_restarts = 0;
         int r;
 
         assert(s);
 
-        s->running = s->restarting = false;
+        s->running = s->restarting = s->in_loop = false;
         s->main_pid = 0;
         s->uid = UID_INVALID;
         s->gid = GID_INVALID;
@@ -310,6 +310,7 @@ int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
                                 { SANDBOX_UNIT_INTERFACE,    "SubState",    &sub_state   },
                                 { SANDBOX_UNIT_INTERFACE,    "Job",         &job         },
                                 { SANDBOX_SERVICE_INTERFACE, "MainPID",     &s->main_pid },
+                                { SANDBOX_SERVICE_INTERFACE, "NRestarts",   &n_restarts  },
                                 { SANDBOX_SERVICE_INTERFACE, "UID",         &s->uid      },
                                 { SANDBOX_SERVICE_INTERFACE, "GID",         &s->gid      },
                                 {},
@@ -318,6 +319,7 @@ int sandbox_service_update_state(SandboxManager *m, SandboxService *s) {
                 return log_error_errno(r, "Failed to get the state of %s: %m", s->unit.id);
 
         s->restarting = streq(sub_state, "auto-restart") && job == 0;
+        s->in_loop = n_restarts > 0 && streq(state, "activating");
         s->running = !s->restarting && (job != 0 || !STR_IN_SET(state, "inactive", "failed"));
         return 0;
 }

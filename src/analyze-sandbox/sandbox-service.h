@@ -16,6 +16,7 @@ typedef struct SandboxService {
         bool loaded;
         bool running;             /* Or about to be. Waiting to restart does not count. */
         bool restarting;
+        bool in_loop;             /* It is starting again, after the manager has restarted it */
         uint32_t main_pid;
         uint32_t uid, gid;        /* While it runs as another user than root */
 } SandboxService;

@@ -5,19 +5,25 @@
 #include "errno-list.h"
 #include "log.h"
 #include "sandbox-blame-setup.h"
+#include "sandbox-pid-file.h"
+#include "sandbox-settling.h"
 #include "sandbox-trial.h"
 #include "string-util.h"
 #include "strv.h"
 
 typedef struct Watch {
         SandboxObserver observer;
-        const SandboxRun *run;
+        SandboxSettling settling;
+        SandboxFinding pid_file; /* Says something if that is missing */
+        SandboxRun *run;
         SandboxDiagnosis *diagnosis;
         bool judged;
 } Watch;
 
 static void watch_done(Watch *w) {
         sandbox_observer_done(&w->observer);
+        sandbox_settling_done(&w->settling);
+        sandbox_finding_done(&w->pid_file);
 }
 
 static int judge(Watch *w) {
@@ -51,6 +57,23 @@ static int on_trace(SandboxTask *task, SandboxTraceEvent event, void *userdata) 
         return SANDBOX_TRACE_CONTINUE;
 }
 
+static int on_change(void *userdata) {
+        Watch *w = ASSERT_PTR(userdata);
+        int r;
+
+        r = sandbox_settling_update(&w->settling, w->run);
+        if (r <= 0)
+                return r;
+
+        if (w->settling.state == SANDBOX_SETTLED) {
+                r = sandbox_blame_pid_file(w->run, &w->observer, &w->pid_file);
+                if (r < 0)
+                        return log_error_errno(r, "Failed to check the PID file: %m");
+        }
+
+        return sandbox_run_stop(w->run);
+}
+
 static int diagnose(SandboxRun *run, Watch *w) {
         const char *obstacle = sandbox_tracer_obstacle();
         SandboxDiagnosis *d = w->diagnosis;
@@ -70,15 +93,49 @@ static int diagnose(SandboxRun *run, Watch *w) {
         return sandbox_judge_outcome(d, obstacle ? NULL : &w->observer, &run->outcome) < 0 ? log_oom() : 0;
 }
 
+/* Returns whether a daemon that has stayed up works. */
+static int judge_settled(SandboxTrial *t, Watch *w) {
+        SandboxDiagnosis *d = w->diagnosis;
+        int r;
+
+        if (w->pid_file.evidence) {
+                if (d) {
+                        sandbox_diagnosis_done(d);
+                        sandbox_finding_merge(&d->finding, &w->pid_file);
+                        d->verdict = d->finding.n_culprits > 0 || d->finding.fix ?
+                                SANDBOX_VERDICT_SETTINGS : SANDBOX_VERDICT_ELSEWHERE;
+                }
+
+                return false;
+        }
+
+        if (!w->run->on_trace)
+                return true;
+
+        r = judge(w);
+        if (r < 0)
+                return r;
+        if (d->verdict != SANDBOX_VERDICT_SETTINGS || !d->worker_failed)
+                return true;
+
+        t->watch_always = true;
+        sandbox_finding_say(&d->finding, "The daemon stays up, but that ends its worker.");
+        return false;
+}
+
 static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
-        _cleanup_(watch_done) Watch watch = { .diagnosis = d };
         int r;
 
         bool first = t->n_runs == 0, once = !sandbox_options_has(t->options, SANDBOX_OPTION_BISECT);
         int output_fd = sd_json_format_enabled(t->options->json_flags) ? STDERR_FILENO : STDOUT_FILENO;
         const SandboxLine *error_number = sandbox_unit_last(&t->service->unit, "SystemCallErrorNumber");
 
-        watch.observer.filter_error = error_number ? errno_from_name(error_number->value) : 0;
+        _cleanup_(watch_done) Watch watch = {
+                .observer.filter_error = error_number ? errno_from_name(error_number->value) : 0,
+                .settling = { .usec = t->options->settle_usec, .announce = first && !t->options->quiet },
+                .pid_file.unit = &t->service->unit,
+                .diagnosis = d,
+        };
 
         _cleanup_(sandbox_run_done) SandboxRun run = {
                 .manager = t->manager,
@@ -92,7 +149,7 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                 .relay_output = d,
                 .classify = d,
                 .stop_on_interrupt = true,
-                .settle_usec = t->options->settle_usec,
+                .on_change = on_change,
                 .on_trace = d && !sandbox_tracer_obstacle() ? on_trace : NULL,
                 .userdata = &watch,
         };
@@ -115,17 +172,16 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                 return log_notice_errno(SYNTHETIC_ERRNO(ECANCELED), "Interrupted.");
         if (run.outcome.end == SANDBOX_DISPLACED)
                 return sandbox_log_displaced(t->service);
-        if (run.settled && d && run.on_trace) {
-                r = judge(&watch);
-                if (r < 0 || d->verdict != SANDBOX_VERDICT_SETTINGS || !d->worker_failed)
-                        return r < 0 ? r : true;
+        if (watch.settling.state == SANDBOX_SETTLED)
+                return judge_settled(t, &watch);
 
-                t->watch_always = true;
-                sandbox_finding_say(&d->finding, "The daemon stays up, but that ends its worker.");
-                return false;
-        }
+        /* The twin may remain without a process, but a service that is to name one may not. */
+        if (run.outcome.end == SANDBOX_SUCCEEDED && sandbox_pid_file_line(&run))
+                run.outcome.end = SANDBOX_VANISHED;
 
-        if (run.outcome.end == SANDBOX_SUCCEEDED || run.settled)
+        t->ended = run.outcome.end == SANDBOX_SUCCEEDED && !streq(run.plan.type, "oneshot");
+
+        if (run.outcome.end == SANDBOX_SUCCEEDED)
                 return true;
 
         return d ? diagnose(&run, &watch) : false;

@@ -38,6 +38,7 @@ typedef struct Candidate {
         const SandboxRefusal *refusal;
         Link link;
         uint64_t complaint; /* When it complained */
+        bool is_distant;    /* That was long before the end */
         SandboxFinding finding;
 } Candidate;
 
@@ -74,6 +75,11 @@ static bool is_sandbox(const SandboxFinding *f) {
 static bool is_routine(const SandboxRefusal *refusal) {
         if (IN_SET(refusal->error, ENOSYS, EPERM) && !refusal->path &&
             STR_IN_SET(refusal->name, "clone3", "rseq", "io_uring_setup"))
+                return true;
+
+        /* As libsystemd does for each notification. */
+        if (streq(refusal->name, "setsockopt") && refusal->call.args[1] == SOL_SOCKET &&
+            IN_SET(refusal->call.args[2], SO_SNDBUFFORCE, SO_RCVBUFFORCE))
                 return true;
 
         return refusal->path && sandbox_path_is_routine(refusal->path);
@@ -137,8 +143,14 @@ static bool begins_backtrace(const char *text) {
                                             "panic: ", "SyntaxError", "syntax error"));
 }
 
-static Link link_to_words(const Candidate *c, const char *text) {
+static bool is_error_message(const char *text) {
+        return mentions_any(text, STRV_MAKE("error", "fatal", "emerg")) &&
+                !mentions_any(text, STRV_MAKE("warn", "ignor", "continu"));
+}
+
+static Link link_to_words(const Candidate *c, const SandboxWords *w) {
         const SandboxRefusal *refusal = c->refusal;
+        const char *text = w->text;
 
         if (refusal->kind == SANDBOX_RAN_SET_ID)
                 return mentions_any(text, STRV_MAKE("root", "uid", "gid", "privileg")) ? LINK_ERROR_QUOTED :
@@ -157,6 +169,10 @@ static Link link_to_words(const Candidate *c, const char *text) {
         /* Every program looks at the files that its backtrace names. */
         if (refusal->kind == SANDBOX_SAW_OWNER)
                 named = named && mentions_any(text, STRV_MAKE("own", "permission", "uid"));
+
+        /* Data may well hold the name of a file. */
+        if (w->destination == SANDBOX_TO_FILE && !quoted)
+                return LINK_NONE;
 
         /* Files that are missing everywhere are too common to go by the error alone. */
         if (!named && (is_routine(refusal) || (refusal->error == ENOENT && !is_sandbox(&c->finding))))
@@ -182,6 +198,28 @@ static bool was_passed_over(const SandboxObserver *o, const SandboxRefusal *refu
 
 static bool is_limit(const SandboxRefusal *refusal) {
         return IN_SET(refusal->error, EAGAIN, EMFILE, ENOMEM, EFBIG);
+}
+
+/* A daemon may take long to shut down, and a batch job goes on to its other items. Their last words count all
+ * the same, if they report this very refusal as an error. */
+static void find_link_to_last_words(const SandboxObserver *o, Candidate *c) {
+        const SandboxMoment *refused = &c->refusal->when;
+        const SandboxWords *w;
+
+        for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refused->sequence; age++) {
+                if (w->destination < SANDBOX_TO_LOG)
+                        continue;
+                if (w->when.progress - refused->progress > GIVING_UP_DISTANCE_MAX)
+                        return;
+
+                Link link = is_error_message(w->text) ? link_to_words(c, w) : LINK_NONE;
+                if (IN_SET(link, LINK_ERROR_QUOTED, LINK_BOTH)) {
+                        c->link = link;
+                        c->complaint = w->when.sequence;
+                        c->is_distant = true;
+                        return;
+                }
+        }
 }
 
 static void find_link(const SandboxObserver *o, Candidate *c) {
@@ -215,12 +253,15 @@ static void find_link(const SandboxObserver *o, Candidate *c) {
                         break;
 
                 Link link = w->when.progress - refusal->when.progress > COMPLAINT_DISTANCE_MAX ? LINK_NONE :
-                        link_to_words(c, w->text);
+                        link_to_words(c, w);
                 if (link > c->link) {
                         c->link = link;
                         c->complaint = w->when.sequence;
                 }
         }
+
+        if (c->link == LINK_NONE && !backtrace && o->status != 0)
+                find_link_to_last_words(o, c);
 
         if (was_passed_over(o, refusal, c->link != LINK_NONE)) {
                 c->link = LINK_NONE;
@@ -355,7 +396,7 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
         }
 
         d->finding = best.finding;
-        d->is_weak = best.link == LINK_LAST_ACT;
+        d->is_weak = best.link == LINK_LAST_ACT || best.is_distant;
         d->worker_failed = best.link >= LINK_ERROR_QUOTED && best.refusal->is_worker && best.refusal->status > 0 &&
                 (WIFEXITED(best.refusal->status) || best.link == LINK_KILLED);
 
@@ -389,6 +430,20 @@ static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
         }
 }
 
+/* The daemon may as well be stuck, so the line is not blamed. */
+static void describe_timeout(SandboxFinding *f) {
+        const SandboxLine *type = sandbox_unit_last(f->unit, "Type");
+
+        sandbox_finding_say(f, "The command did not come up, and was stopped.");
+
+        if (type && streq(type->value, "forking"))
+                sandbox_finding_advise(f, "If the program stays in the foreground, it needs Type=exec: %s",
+                                       SANDBOX_FORMAT_LINE(type));
+        else if (type && startswith(type->value, "notify"))
+                sandbox_finding_advise(f, "If the program does not report readiness, it needs Type=exec: %s",
+                                       SANDBOX_FORMAT_LINE(type));
+}
+
 int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const SandboxOutcome *outcome) {
         _cleanup_(sandbox_finding_done) SandboxFinding end = { .unit = d->finding.unit };
         _cleanup_free_ char *how = sandbox_outcome_to_string(outcome);
@@ -396,7 +451,9 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
                 return -ENOMEM;
 
         if (outcome->end == SANDBOX_STOPPED)
-                sandbox_finding_say(&end, "The command did not come up, and was stopped.");
+                describe_timeout(&end);
+        else if (outcome->end == SANDBOX_VANISHED)
+                sandbox_finding_say(&end, "The start leaves no process running.");
         else if (outcome->end == SANDBOX_SKIPPED)
                 sandbox_finding_say(&end, "ExecCondition= tells the manager to skip the service.");
         else

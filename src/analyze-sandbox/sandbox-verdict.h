@@ -18,7 +18,7 @@ typedef enum SandboxVerdict {
 typedef struct SandboxDiagnosis {
         SandboxVerdict verdict;
         bool in_setup;
-        bool is_weak;       /* It failed right after the refusal, but did not say that this was why */
+        bool is_weak;       /* It failed right after the refusal or complained of it, but not both */
         bool worker_failed; /* The refusal ended a child that runs the same program */
         SandboxFinding finding;
 

@@ -8,6 +8,7 @@
 #include "sandbox-bisect.h"
 #include "sandbox-blame.h"
 #include "sandbox-report.h"
+#include "sandbox-untested.h"
 #include "sandbox-why.h"
 #include "string-util.h"
 #include "strv.h"
@@ -100,26 +101,6 @@ static void mention_suspects(SandboxDiagnosis *d) {
                                             SANDBOX_FORMAT_LINE(f->culprits[0]));
 }
 
-/* What can make the service fail though its commands work. */
-static void mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
-        const SandboxUnit *u = &t->service->unit;
-        usec_t timeout;
-
-        if (d->verdict != SANDBOX_VERDICT_OK || t->request.commands != SANDBOX_RUN_OWN)
-                return;
-
-        SANDBOX_FOREACH_LINE(l, u, "ExecStartPost")
-                sandbox_finding_say(&d->finding, "This was not run: %s", SANDBOX_FORMAT_LINE(l));
-
-        const SandboxLine *l = sandbox_unit_last(u, "TimeoutStartSec") ?: sandbox_unit_last(u, "TimeoutSec");
-        if (l && parse_sec(l->value, &timeout) >= 0 && timeout > 0 && t->start_usec > timeout) {
-                d->verdict = SANDBOX_VERDICT_UNKNOWN;
-                sandbox_finding_say(&d->finding,
-                                    "It came up after %s, slowed down by being watched. The manager waits no longer than: %s",
-                                    FORMAT_TIMESPAN(t->start_usec, USEC_PER_MSEC), SANDBOX_FORMAT_LINE(l));
-        }
-}
-
 /* The service gets the sockets that are listening, and those that its start pulls in. */
 static int gets_sockets(SandboxManager *m, const SandboxService *s) {
         _cleanup_strv_free_ char **units = NULL, **required = NULL, **wanted = NULL;
@@ -190,7 +171,7 @@ int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, c
                 return t.signal > 0 ? 128 + t.signal : verified;
 
         mention_suspects(&d);
-        mention_untested(&t, &d);
+        sandbox_mention_untested(&t, &d);
         sandbox_finding_tidy(&d.finding);
         if (sandbox_finding_result(&d.finding) < 0)
                 return log_oom();

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "alloc-util.h"
+#include "sandbox-settling.h"
+#include "sandbox-untested.h"
+#include "string-util.h"
+#include "strv.h"
+#include "time-util.h"
+
+static void mention_timeout(const SandboxTrial *t, SandboxDiagnosis *d) {
+        usec_t timeout;
+
+        const SandboxLine *l = sandbox_start_timeout(&t->service->unit, &timeout);
+        if (!l || t->start_usec <= timeout)
+                return;
+
+        d->verdict = SANDBOX_VERDICT_UNKNOWN;
+        sandbox_finding_say(&d->finding,
+                            "It came up after %s, slowed down by being watched. The manager waits no longer than: %s",
+                            FORMAT_TIMESPAN(t->start_usec, USEC_PER_MSEC), SANDBOX_FORMAT_LINE(l));
+}
+
+/* These are only remarks, since the cause may have been mended after the service's last start. */
+static void mention_last_start(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
+        _cleanup_strv_free_ char **required = NULL;
+        _cleanup_free_ char *result = NULL;
+        bool condition = true, assertion = true;
+        usec_t condition_usec = 0, assertion_usec = 0;
+
+        if (s->from_files || s->running ||
+            sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                            { SANDBOX_UNIT_INTERFACE,    "ConditionResult",    &condition      },
+                            { SANDBOX_UNIT_INTERFACE,    "ConditionTimestamp", &condition_usec },
+                            { SANDBOX_UNIT_INTERFACE,    "AssertResult",       &assertion      },
+                            { SANDBOX_UNIT_INTERFACE,    "AssertTimestamp",    &assertion_usec },
+                            { SANDBOX_UNIT_INTERFACE,    "Requires",           &required       },
+                            { SANDBOX_SERVICE_INTERFACE, "Result",             &result         },
+                            {},
+                    }) < 0)
+                return;
+
+        if (condition_usec > 0 && !condition)
+                sandbox_finding_say(f, "The service's last start was skipped for one of its Condition lines.");
+        else if (assertion_usec > 0 && !assertion)
+                sandbox_finding_say(f, "The service's last start failed on one of its Assert lines.");
+        else if (streq(result, "watchdog"))
+                sandbox_finding_say(f, "The service was last ended by its watchdog, which this run did not have.");
+        else if (!streq(result, "success"))
+                sandbox_finding_say(f, "The service itself has last failed, with result '%s'.", result);
+
+        STRV_FOREACH(unit, required) {
+                _cleanup_free_ char *state = NULL;
+
+                if (sandbox_manager_get_one(m, *unit, SANDBOX_UNIT_INTERFACE, "ActiveState", &state) >= 0 &&
+                    streq(state, "failed"))
+                        sandbox_finding_say(f, "It requires %s, which has failed.", *unit);
+        }
+}
+
+void sandbox_mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
+        assert(t);
+        assert(d);
+
+        const SandboxUnit *u = &t->service->unit;
+        SandboxFinding *f = &d->finding;
+
+        if (d->verdict != SANDBOX_VERDICT_OK || t->request.commands != SANDBOX_RUN_OWN)
+                return;
+
+        if (t->ended && !sandbox_unit_switch(u, "RemainAfterExit"))
+                sandbox_finding_say(f, "It exits without an error, so the service does not stay active.");
+
+        mention_last_start(t->manager, t->service, f);
+
+        SANDBOX_FOREACH_LINE(l, u, "ExecStartPost")
+                sandbox_finding_say(f, "This was not run: %s", SANDBOX_FORMAT_LINE(l));
+
+        mention_timeout(t, d);
+}
