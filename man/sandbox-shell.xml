@@ -344,10 +344,11 @@
 
           <listitem><para>For <option>--why</option> and <option>--bisect</option>, how long the service's
           own command has to stay up to count as working, after which it is stopped. Defaults to 2 seconds. A
-          daemon whose worker the sandbox has ended does not count. With <varname>Type=notify</varname> it
-          works as soon as it reports readiness, and has 45 times this long to do so. A
-          <replaceable>COMMAND</replaceable> and a service with <varname>Type=oneshot</varname> have to exit
-          by themselves.</para></listitem>
+          daemon whose worker the sandbox has ended does not count, nor one that has not written its
+          <varname>PIDFile=</varname>. With <varname>Type=notify</varname> the time runs from its report of
+          readiness, and defaults to 1 second. To come up, it has 45 times this long, or about twice its
+          <varname>TimeoutStartSec=</varname> if that is less. A <replaceable>COMMAND</replaceable> and a
+          service with <varname>Type=oneshot</varname> have to exit by themselves.</para></listitem>
         </varlistentry>
       </variablelist>
     </refsect2>
@@ -698,7 +699,15 @@
           <term><literal>fix_verified</literal></term>
 
           <listitem><para>The text of a drop-in or null, and whether a run of <option>--bisect</option> has
-          worked with it.</para></listitem>
+          worked with it. Its lines add to the unit's lists, and do not replace the line that is
+          blamed.</para></listitem>
+        </varlistentry>
+
+        <varlistentry>
+          <term><literal>fix_name</literal></term>
+
+          <listitem><para>The file name for the fix, or null. It is <filename>override.conf</filename>, unless
+          a drop-in that sets the same would be read after that.</para></listitem>
         </varlistentry>
 
         <varlistentry>

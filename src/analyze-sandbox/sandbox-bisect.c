@@ -464,7 +464,7 @@ static int give_up(Search *s, SandboxDiagnosis *d, bool in_setup) {
                         return r;
 
                 if (!stands)
-                        sandbox_finding_say(&f, "With the fix, it still fails:");
+                        sandbox_finding_say(&f, "With the drop-in below, it still fails:");
 
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
                 sandbox_finding_merge(&f, &d->finding);

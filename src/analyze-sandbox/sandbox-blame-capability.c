@@ -39,6 +39,29 @@ static bool list_grants(const SandboxUnit *u, const char *key, int capability, c
         return granted;
 }
 
+static void advise_granting(int capability, SandboxFinding *f) {
+        const char *name = SANDBOX_FORMAT_CAPABILITY(capability);
+        const SandboxUnit *u = f->unit;
+        const SandboxLine *l;
+
+        if (u->specifiers.scope != RUNTIME_SCOPE_SYSTEM)
+                return;
+
+        /* Giving up root clears the ambient set. */
+        if (!sandbox_unit_last(u, "User") && !sandbox_unit_switch(u, "DynamicUser")) {
+                sandbox_finding_advise(f, "The program has given up root by itself. To keep %s, "
+                                          "it has to be started with User= and AmbientCapabilities=.",
+                                       name);
+                return;
+        }
+
+        bool bounded = !list_grants(u, "CapabilityBoundingSet", capability, &l);
+
+        sandbox_finding_advise(f, "If the service is to have it, add AmbientCapabilities=%s%s%s%s.",
+                               name, bounded ? " and CapabilityBoundingSet=" : "", bounded ? name : "",
+                               sandbox_unit_switch(u, "PrivateUsers") ? " and PrivateUsers=no" : "");
+}
+
 void sandbox_blame_capability(const SandboxPrivileges *c, int capability, SandboxFinding *f) {
         const char *name = SANDBOX_FORMAT_CAPABILITY(capability);
         const SandboxLine *l = NULL;
@@ -57,9 +80,7 @@ void sandbox_blame_capability(const SandboxPrivileges *c, int capability, Sandbo
                 sandbox_finding_say(f, "That takes %s, which the user does not have, with or without a sandbox.",
                                     name);
                 f->explained = true;
-                if (f->unit->specifiers.scope == RUNTIME_SCOPE_SYSTEM)
-                        sandbox_finding_advise(f, "If the service is to have it, add AmbientCapabilities=%s.",
-                                               name);
+                advise_granting(capability, f);
                 return;
         }
 

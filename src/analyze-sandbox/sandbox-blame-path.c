@@ -69,6 +69,11 @@ static const char* directory_setting(const char *path) {
         return NULL;
 }
 
+static void advise_own_directory(const char *path, SandboxFinding *f) {
+        sandbox_finding_advise(f, "It is best to give the program a directory of its own in %s, with %s=.",
+                               path, directory_setting(path));
+}
+
 static int describe_permissions(
                 const SandboxPrivileges *c,
                 const SandboxAccess *a,
@@ -107,8 +112,7 @@ static int describe_permissions(
         else if (directory && a->mode == X_OK && streq(a->at, "/root") && !path_equal(a->at, a->resolved))
                 sandbox_finding_advise(f, "Move %s out of there, or hand a file in with LoadCredential=.", a->resolved);
         else if (a->mode == W_OK && directory_setting(a->at))
-                sandbox_finding_advise(f, "Have the program use a directory of its own in %s, with %s=.",
-                                       a->at, directory_setting(a->at));
+                advise_own_directory(a->at, f);
         else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
                 sandbox_finding_advise(f, "Give user %s a directory of its own in %s, or write access to that.",
                                        user, a->at);
@@ -145,38 +149,47 @@ static int describe_obstacle(
         return 0;
 }
 
-static void fix_hidden(
-                const SandboxMountRule *rule,
-                const SandboxAccess *host,
-                SandboxOperation operation,
-                SandboxFinding *f) {
-
+static void fix_hidden(const SandboxMountRule *rule, const char *path, bool reads, SandboxFinding *f) {
         const char *key = rule->restriction ? rule->restriction->key : "";
-        bool reads = IN_SET(operation, SANDBOX_SEE, SANDBOX_READ, SANDBOX_EXECUTE) &&
-                !S_ISCHR(host->st.st_mode) && !S_ISBLK(host->st.st_mode);
+        bool below = !path_equal(path, rule->path);
 
         if (streq(key, "InaccessiblePaths"))
                 sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
         else if (streq(key, "ProtectHome") &&
-                 (path_equal(host->at, rule->path) ||
-                  f->unit->specifiers.version < VERSION_WITH_OPEN_MOUNT_POINTS)) {
-                bool below = !path_equal(host->at, rule->path);
-
+                 (!below || f->unit->specifiers.version < VERSION_WITH_OPEN_MOUNT_POINTS)) {
                 sandbox_finding_fix(f, "ProtectHome=%s", reads || below ? "read-only" : "no");
 
                 if (!reads && below)
-                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, host->at,
+                        sandbox_finding_fix_word(f, "ReadWritePaths", /* prefix= */ NULL, path,
                                                  /* suffix= */ NULL);
-        } else if (!rule->restriction || STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices",
-                                                    "TemporaryFileSystem") || !rule->restriction->lifted) {
+        } else if (!rule->restriction || !rule->restriction->lifted ||
+                   STR_IN_SET(key, "ProtectHome", "PrivateTmp", "PrivateDevices", "TemporaryFileSystem")) {
                 /* Nothing can be mounted below a directory that is inaccessible. */
                 if (rule->effects & SANDBOX_HIDES)
                         sandbox_finding_fix(f, "%s=tmpfs", key);
 
-                sandbox_finding_fix_word(f, reads ? "BindReadOnlyPaths" : "BindPaths", /* prefix= */ NULL,
-                                         host->at, /* suffix= */ NULL);
+                sandbox_finding_fix_word(f, reads ? "BindReadOnlyPaths" : "BindPaths", /* prefix= */ NULL, path,
+                                         /* suffix= */ NULL);
         } else
                 sandbox_finding_lift(f, key);
+}
+
+/* What has to be brought in. That is the file itself, unless a symlink on the way leads out of what is hidden. */
+static char* hidden_part(const SandboxMountRule *rule, const SandboxAccess *inside, const SandboxAccess *host) {
+        _cleanup_free_ char *directory = NULL;
+
+        if (path_startswith(host->at, rule->path) || !path_startswith(inside->resolved, rule->path))
+                return strdup(host->at);
+
+        if (path_extract_directory(inside->resolved, &directory) < 0 || path_equal(directory, rule->path))
+                return strdup(inside->resolved);
+
+        /* A program that is linked into bin/, as in a Python environment, finds its files from there. */
+        char *suffix = endswith(directory, "/bin");
+        if (suffix && (size_t) (suffix - directory) > strlen(rule->path))
+                *suffix = '\0';
+
+        return TAKE_PTR(directory);
 }
 
 static int blame_hidden(
@@ -191,15 +204,26 @@ static int blame_hidden(
         if (!rule)
                 return 0;
 
-        if (rule->effects & SANDBOX_HIDES)
-                sandbox_finding_say(f, "%s exists on the host, but the sandbox makes %s inaccessible.",
-                                    host->at, rule->path);
-        else
-                sandbox_finding_say(f, "%s exists on the host, but the sandbox has its own %s.", host->at,
+        _cleanup_free_ char *path = hidden_part(rule, inside, host);
+        if (!path)
+                return -ENOMEM;
+
+        if (rule->line->origin == SANDBOX_FROM_TRIAL)
+                sandbox_finding_say(f, "It needs %s too.", path);
+        else if (!(rule->effects & SANDBOX_HIDES))
+                sandbox_finding_say(f, "%s exists on the host, but the sandbox has its own %s.", path,
                                     streq(rule->path, "/") ? "root directory" : rule->path);
+        else if (path_equal(path, rule->path))
+                sandbox_finding_say(f, "The sandbox makes %s inaccessible.", path);
+        else
+                sandbox_finding_say(f, "%s exists on the host, but the sandbox makes %s inaccessible.",
+                                    path, rule->path);
+
+        bool reads = IN_SET(operation, SANDBOX_SEE, SANDBOX_READ, SANDBOX_EXECUTE) &&
+                !S_ISCHR(host->st.st_mode) && !S_ISBLK(host->st.st_mode);
 
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
-        fix_hidden(rule, host, operation, f);
+        fix_hidden(rule, path, reads, f);
 
         int r = sandbox_blame_device(s, host->at, operation == SANDBOX_SEE ? SANDBOX_READ : operation, f);
         if (r < 0)
@@ -245,8 +269,7 @@ static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, Sandbox
                 return sandbox_finding_fix(f, "PrivateTmp=yes");
 
         if (directory_setting(path))
-                sandbox_finding_advise(f, "It is safer to have the program use a directory of its own there, with %s=.",
-                                       directory_setting(path));
+                advise_own_directory(path, f);
 
         /* Two files in one directory are likely not the last, as with logs that are rotated. */
         if (S_ISREG(a->st.st_mode) && path_extract_directory(path, &parent) >= 0)
@@ -282,8 +305,12 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
 
         const char *key = rule->restriction ? rule->restriction->key : rule->line->key;
 
-        sandbox_finding_say(f, "%s is on a mount that %s= makes %s.", inside->at, key,
-                            read_only ? "read-only" : "noexec");
+        if (rule->line->origin == SANDBOX_FROM_TRIAL && read_only)
+                sandbox_finding_say(f, "It needs to write to %s too.", inside->at);
+        else
+                sandbox_finding_say(f, "%s is on a mount that %s= makes %s.", inside->at, key,
+                                    read_only ? "read-only" : "noexec");
+
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
 
         bool has_others = read_only && STR_IN_SET(key, "ReadOnlyPaths", "ProtectSystem") &&

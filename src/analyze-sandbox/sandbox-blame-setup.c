@@ -311,6 +311,14 @@ static int blame_program(SandboxRun *run, SandboxFinding *f) {
                 return 0;
         }
 
+        FOREACH_ARRAY(i, run->outcome.messages.items, run->outcome.messages.n)
+                if (i->spawn_failed && endswith(i->text, "Exec format error")) {
+                        sandbox_finding_say(f, "%s is neither a program for this machine nor a script with a #! line.",
+                                            program);
+                        f->explained = true;
+                        return 0;
+                }
+
         return blame_inside(run, found ?: program, f);
 }
 

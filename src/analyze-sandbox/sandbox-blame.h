@@ -49,8 +49,9 @@ bool sandbox_blame_limits(const SandboxRefusal *refusal, SandboxFinding *f);
 /* For a call that has shown the program a limit or its umask. */
 void sandbox_blame_seen_limit(const SandboxRefusal *refusal, SandboxFinding *f);
 
-/* The settings of the service's streams, which no twin has. Returns > 0 if one is to blame. Logs its failures. */
-int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f);
+/* What keeps the service from starting and no run can show: its streams, which no twin has, and commands that
+ * the manager will not load. Returns > 0 if a line is to blame. Logs its failures. */
+int sandbox_blame_lifecycle(SandboxManager *m, const SandboxService *s, SandboxFinding *f);
 
 /* Whether nothing on the host matches a path or glob, and the finding for a line that names it. */
 bool sandbox_is_missing(const char *pattern);

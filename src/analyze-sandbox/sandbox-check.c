@@ -62,6 +62,23 @@ static int ask_manager(SandboxManager *m, const SandboxPlan *p, const char *text
         return r == -ENOMEM ? log_oom() : 0;
 }
 
+static _noreturn_ void exec_verify(RuntimeScope scope, const char *scratch, const char *path) {
+        /* They would change the form of its messages. */
+        FOREACH_STRING(name, "SYSTEMD_LOG_COLOR", "SYSTEMD_LOG_LOCATION", "SYSTEMD_LOG_TID", "SYSTEMD_LOG_TIME")
+                if (setenv(name, "0", /* overwrite= */ true) < 0)
+                        _exit(EXIT_FAILURE);
+
+        if (mkdir(scratch, 0700) < 0 ||
+            setenv("XDG_RUNTIME_DIR", scratch, /* overwrite= */ true) < 0 ||
+            setenv("SYSTEMD_LOG_LEVEL", "info", /* overwrite= */ true) < 0 ||
+            setenv("SYSTEMD_LOG_TARGET", "console", /* overwrite= */ true) < 0)
+                _exit(EXIT_FAILURE);
+
+        execlp("systemd-analyze", "systemd-analyze", "verify", "--man=no",
+               scope == RUNTIME_SCOPE_SYSTEM ? "--system" : "--user", path, NULL);
+        _exit(EXIT_FAILURE);
+}
+
 /* It has the manager's parser, but takes far longer. */
 static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *text, SandboxMessages *messages) {
         _cleanup_(pidref_done_sigkill_wait) PidRef child = PIDREF_NULL;
@@ -96,15 +113,8 @@ static int ask_verify(SandboxRecord *record, const SandboxPlan *p, const char *t
                         &child);
         if (r < 0)
                 return r;
-        if (r == 0) {
-                if (mkdir(scratch, 0700) >= 0 && setenv("XDG_RUNTIME_DIR", scratch, 1) >= 0 &&
-                    setenv("SYSTEMD_LOG_LEVEL", "info", 1) >= 0 &&
-                    setenv("SYSTEMD_LOG_TARGET", "console", 1) >= 0 &&
-                    setenv("SYSTEMD_LOG_COLOR", "0", 1) >= 0 && setenv("SYSTEMD_LOG_TIME", "0", 1) >= 0)
-                        execlp("systemd-analyze", "systemd-analyze", "verify", "--man=no",
-                               record->manager->scope == RUNTIME_SCOPE_SYSTEM ? "--system" : "--user", path, NULL);
-                _exit(EXIT_FAILURE);
-        }
+        if (r == 0)
+                exec_verify(record->manager->scope, scratch, path);
 
         fds[1] = safe_close(fds[1]);
 

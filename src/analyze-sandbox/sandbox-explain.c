@@ -192,7 +192,7 @@ int sandbox_answer_print(const SandboxAnswer *a, const SandboxOptions *o) {
         if (!a->cells) {
                 pager_open(o->pager_flags);
                 fputs(a->text, stdout);
-                return 0;
+                return sandbox_flush_answer();
         }
 
         _cleanup_(table_unrefp) Table *table = table_new("path", "type", "difference", "setting", "line");

@@ -23,6 +23,7 @@
 #define FIRST_KERNEL_ERRNO 512
 #define OVERCOME_LOOKBACK 16U
 #define LOG_DISTANCE_MAX 2000U
+#define UNSHOWN_LINES_MAX 8U
 #define IOVECS_MAX 8U
 
 static void refusal_done(SandboxRefusal *refusal) {
@@ -40,7 +41,7 @@ static void forget_command(SandboxObserver *o) {
         for (size_t age = 0; (refusal = sandbox_observer_refusal(o, age)); age++)
                 refusal_done(refusal);
 
-        o->n_refusals = o->n_words = 0;
+        o->n_refusals = o->n_words = o->n_unshown = 0;
         o->command_started = false;
         o->last_created = mfree(o->last_created);
         o->pid_file = mfree(o->pid_file);
@@ -236,6 +237,9 @@ static void note_refusal(
         if (o->n_refusals > SANDBOX_REFUSALS_MAX)
                 refusal_done(refusal);
 
+        if (kind == SANDBOX_CALL_FAILED && error != ENOENT)
+                o->n_unshown = 0;
+
         *refusal = (SandboxRefusal) {
                 .kind = kind,
                 .when = o->now,
@@ -280,6 +284,10 @@ static void note_text(
                 /* Many programs write a line in pieces. */
                 if (!w || w->tid != task->tid || w->destination != destination || endswith(w->text, "\n") ||
                     strlen(w->text) == sizeof(w->text) - 1) {
+                        /* Data must not push the messages out. */
+                        if (destination == SANDBOX_TO_FILE && o->n_unshown++ >= UNSHOWN_LINES_MAX)
+                                return;
+
                         w = ASSERT_PTR(o->words) + o->n_words++ % SANDBOX_WORDS_MAX;
                         w->tid = task->tid;
                         w->destination = destination;

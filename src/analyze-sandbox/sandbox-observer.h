@@ -87,6 +87,7 @@ typedef struct SandboxObserver {
         size_t n_refusals;
         SandboxWords *words;
         size_t n_words;
+        unsigned n_unshown;       /* Lines to SANDBOX_TO_FILE since the last refusal */
 
         SandboxCallName **names;
         size_t n_names;

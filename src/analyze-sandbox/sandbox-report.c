@@ -5,6 +5,7 @@
 
 #include "alloc-util.h"
 #include "ansi-color.h"
+#include "fileio.h"
 #include "log.h"
 #include "pretty-print.h"
 #include "sandbox-report.h"
@@ -138,6 +139,14 @@ static int show(const SandboxEntry *e, Shown *s) {
         return 0;
 }
 
+int sandbox_flush_answer(void) {
+        int r = fflush_and_check(stdout);
+        if (r < 0)
+                return log_error_errno(r, "Failed to write the answer: %m");
+
+        return 0;
+}
+
 int sandbox_print_json(sd_json_variant *v, const SandboxOptions *o) {
         if (o->json_flags & SD_JSON_FORMAT_PRETTY)
                 pager_open(o->pager_flags);
@@ -146,7 +155,7 @@ int sandbox_print_json(sd_json_variant *v, const SandboxOptions *o) {
         if (r < 0)
                 return log_error_errno(r, "Failed to write the answer: %m");
 
-        return 0;
+        return sandbox_flush_answer();
 }
 
 static int plan_to_json(const SandboxPlan *p, sd_json_variant **ret) {
@@ -247,7 +256,7 @@ int sandbox_report_plan(const SandboxPlan *p, const SandboxOptions *o) {
 
         if (!sd_json_format_enabled(o->json_flags)) {
                 pager_open(o->pager_flags);
-                return print_plan(p) < 0 ? log_oom() : 0;
+                return print_plan(p) < 0 ? log_oom() : sandbox_flush_answer();
         }
 
         r = plan_to_json(p, &v);

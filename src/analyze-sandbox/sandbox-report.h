@@ -10,5 +10,6 @@ void sandbox_report_summary(const SandboxPlan *p);
 /* The whole plan on standard output. Logs its failures. */
 int sandbox_report_plan(const SandboxPlan *p, const SandboxOptions *o);
 
-/* Logs its failures. */
+/* These log their failures. */
+int sandbox_flush_answer(void);
 int sandbox_print_json(sd_json_variant *v, const SandboxOptions *o);

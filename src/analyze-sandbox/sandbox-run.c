@@ -157,6 +157,17 @@ static int start_once(SandboxRun *run, bool may_retry) {
         return sandbox_stdio_start(&run->stdio, run->event);
 }
 
+static int log_refusal(const SandboxRun *run, const char *twin) {
+        _cleanup_(sandbox_messages_done) SandboxMessages messages = {};
+        const char *reason = "journalctl -e has its reason.";
+
+        if (sandbox_journal_read(run->manager, twin, SD_ID128_NULL, &messages) >= 0 && messages.n > 0)
+                reason = messages.items[messages.n - 1].text;
+
+        return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC), "The manager rejects the settings of %s:\n  %s",
+                               run->service->unit.id, SANDBOX_SAFE(reason));
+}
+
 int sandbox_run_start(SandboxRun *run) {
         int r;
 
@@ -173,6 +184,8 @@ int sandbox_run_start(SandboxRun *run) {
                 if (r != -ENOEXEC && (r != -EAGAIN || n_waits == WAITS_MAX))
                         return r;
 
+                char refused[SANDBOX_TWIN_NAME_MAX];
+                memcpy(refused, run->plan.twin, sizeof(refused));
                 forget_twin(run);
 
                 if (r == -EAGAIN) {
@@ -184,8 +197,7 @@ int sandbox_run_start(SandboxRun *run) {
                 if (r < 0)
                         return r;
                 if (r == 0)
-                        return log_error_errno(SYNTHETIC_ERRNO(ENOEXEC),
-                                               "The manager rejects this combination of settings. journalctl -e has its reason.");
+                        return log_refusal(run, refused);
         }
 }
 

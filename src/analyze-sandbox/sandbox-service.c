@@ -190,7 +190,8 @@ static int ask_for_files(SandboxManager *m, SandboxService *s, Files *files) {
 static bool is_older(const char *path, usec_t usec) {
         struct stat st;
 
-        return stat(path, &st) >= 0 && usec_add(timespec_load(&st.st_ctim), TIMESTAMP_SLACK_USEC) < usec;
+        return stat(path, &st) >= 0 && usec > TIMESTAMP_SLACK_USEC &&
+                timespec_load(&st.st_ctim) < usec - TIMESTAMP_SLACK_USEC;
 }
 
 /* Whether the manager has these very files, and none has changed since it last reloaded. */

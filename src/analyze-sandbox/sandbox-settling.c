@@ -94,7 +94,7 @@ int sandbox_settling_update(SandboxSettling *s, const SandboxRun *run) {
         s->state = up ? SANDBOX_UP : SANDBOX_STARTING;
         s->timer = sd_event_source_disable_unref(s->timer);
 
-        usec = up && streq(run->plan.type, "notify") ? MIN(s->usec, AFTER_READINESS_USEC) : s->usec;
+        usec = up && s->is_default && streq(run->plan.type, "notify") ? AFTER_READINESS_USEC : s->usec;
 
         r = sd_event_add_time_relative(run->event, &s->timer, CLOCK_MONOTONIC, usec, USEC_PER_MSEC, on_timer, s);
         if (r < 0)

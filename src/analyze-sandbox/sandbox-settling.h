@@ -16,6 +16,7 @@ typedef enum SandboxSettlingState {
  * That it forks or reports readiness is not enough: many do that before the work that fails. */
 typedef struct SandboxSettling {
         usec_t usec;
+        bool is_default;   /* Then less will do after readiness */
         bool announce;     /* Say what we wait for, if it takes long */
 
         const SandboxRun *run;

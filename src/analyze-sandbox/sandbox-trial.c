@@ -132,7 +132,11 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
 
         _cleanup_(watch_done) Watch watch = {
                 .observer.filter_error = error_number ? errno_from_name(error_number->value) : 0,
-                .settling = { .usec = t->options->settle_usec, .announce = first && !t->options->quiet },
+                .settling = {
+                        .usec = t->options->settle_usec,
+                        .is_default = !sandbox_options_has(t->options, SANDBOX_OPTION_SETTLE),
+                        .announce = first && !t->options->quiet,
+                },
                 .pid_file.unit = &t->service->unit,
                 .diagnosis = d,
         };

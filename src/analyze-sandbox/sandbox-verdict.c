@@ -423,6 +423,13 @@ static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
                                         last[0]->when.progress - w->when.progress <= GIVING_UP_DISTANCE_MAX)))
                                 last[n++] = w;
 
+        /* What comes before the first error is only chatter. */
+        for (size_t i = n; i > 0; i--)
+                if (is_error_message(last[i - 1]->text)) {
+                        n = i;
+                        break;
+                }
+
         while (n > 0) {
                 const char *text = skip_leading_chars(last[--n]->text, WHITESPACE);
 

@@ -5,6 +5,7 @@
 #include "alloc-util.h"
 #include "ansi-color.h"
 #include "log.h"
+#include "path-util.h"
 #include "sandbox-bisect.h"
 #include "sandbox-blame.h"
 #include "sandbox-report.h"
@@ -27,7 +28,35 @@ static const char* const headline_table[_SANDBOX_VERDICT_MAX] = {
         [SANDBOX_VERDICT_UNKNOWN]   = "fails, and it is not clear why",
 };
 
-static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, bool verified) {
+#define DEFAULT_DROP_IN "override.conf"
+#define VERSION_NAMING_DROP_INS 253U
+#define IGNORED_LINES_MAX 3U
+
+/* The fix was tried as the last drop-in, so it has to be read after all that set the same. */
+static char* name_drop_in(const SandboxFinding *f) {
+        const char *last = DEFAULT_DROP_IN;
+
+        FOREACH_ARRAY(i, f->unit->lines, f->unit->n_lines) {
+                const SandboxLine *l = *i;
+
+                if (!l->file || l->file == f->unit->files[0] || !endswith(l->file, ".conf") ||
+                    strcmp(last_path_component(l->file), last) <= 0)
+                        continue;
+
+                STRV_FOREACH(line, f->fix)
+                        if (startswith(*line, sandbox_setting_name(l->key)) ||
+                            (startswith(*line, "Bind") && startswith(l->key, "Bind")))
+                                last = last_path_component(l->file);
+        }
+
+        if (streq(last, DEFAULT_DROP_IN))
+                return strdup(last);
+
+        _cleanup_free_ char *stem = strndup(last, strlen(last) - STRLEN(".conf"));
+        return stem ? strjoin(SANDBOX_SAFE(stem), "_fix.conf") : NULL;
+}
+
+static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, const char *drop_in, bool verified) {
         _cleanup_(sd_json_variant_unrefp) sd_json_variant *v = NULL, *culprits = NULL;
         _cleanup_free_ char *fix = NULL;
         const SandboxFinding *f = &d->finding;
@@ -43,6 +72,7 @@ static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, bool ver
                                 SD_JSON_BUILD_PAIR_VARIANT("culprits", culprits),
                                 SD_JSON_BUILD_PAIR_STRV("evidence", f->evidence),
                                 SD_JSON_BUILD_PAIR_STRING("fix", fix),
+                                SD_JSON_BUILD_PAIR_STRING("fix_name", fix ? drop_in : NULL),
                                 SD_JSON_BUILD_PAIR_BOOLEAN("fix_verified", verified),
                                 SD_JSON_BUILD_PAIR_STRING("advice", f->advice),
                                 SD_JSON_BUILD_PAIR_UNSIGNED("runs", t->n_runs));
@@ -52,7 +82,26 @@ static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, bool ver
         return sandbox_print_json(v, t->options);
 }
 
-static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool verified) {
+static void print_fix(const SandboxFinding *f, const char *drop_in, bool verified) {
+        _cleanup_free_ char *unit = sandbox_quote_shell(f->unit->id), *name = sandbox_quote_shell(drop_in);
+        const char *scope = f->unit->specifiers.scope == RUNTIME_SCOPE_USER ? "--user " : "";
+
+        fprintf(stderr, "%s this drop-in ", verified ? "It works with" : "Try");
+
+        if (streq(drop_in, DEFAULT_DROP_IN))
+                fprintf(stderr, "(systemctl %sedit %s):\n", scope, strna(unit));
+        else if (f->unit->specifiers.version >= VERSION_NAMING_DROP_INS)
+                fprintf(stderr, "(systemctl %sedit --drop-in=%s %s):\n", scope, strna(name), strna(unit));
+        else
+                fprintf(stderr, "(as %s.d/%s, which is read last):\n", f->unit->id, drop_in);
+
+        fputs("  [Service]\n", stderr);
+
+        STRV_FOREACH(line, f->fix)
+                fprintf(stderr, "  %s\n", SANDBOX_SAFE(*line));
+}
+
+static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, const char *drop_in, bool verified) {
         const SandboxFinding *f = &d->finding;
         bool own = t->request.commands == SANDBOX_RUN_OWN;
 
@@ -70,16 +119,8 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, bool 
         FOREACH_ARRAY(l, f->culprits, f->n_culprits)
                 fprintf(stderr, "  %s%s%s\n", ansi_highlight(), SANDBOX_FORMAT_LINE(*l), ansi_normal());
 
-        if (f->fix) {
-                _cleanup_free_ char *unit = sandbox_quote_shell(f->unit->id);
-
-                fprintf(stderr, "%s this drop-in (systemctl %sedit %s):\n  [Service]\n",
-                        verified ? "It works with" : "Try",
-                        t->options->scope == RUNTIME_SCOPE_USER ? "--user " : "", strna(unit));
-
-                STRV_FOREACH(line, f->fix)
-                        fprintf(stderr, "  %s\n", SANDBOX_SAFE(*line));
-        }
+        if (f->fix)
+                print_fix(f, drop_in, verified);
 
         if (f->advice)
                 fprintf(stderr, "%s\n", f->advice);
@@ -99,6 +140,21 @@ static void mention_suspects(SandboxDiagnosis *d) {
                 if (f->evidence && f->n_culprits > 0)
                         sandbox_finding_say(&d->finding, "May or may not matter: %s (%s)", f->evidence[0],
                                             SANDBOX_FORMAT_LINE(f->culprits[0]));
+}
+
+/* A mistyped line may be the very one that was meant to allow it. */
+static void mention_ignored(SandboxDiagnosis *d) {
+        const SandboxUnit *u = d->finding.unit;
+        unsigned n = 0;
+
+        if (d->verdict == SANDBOX_VERDICT_OK)
+                return;
+
+        FOREACH_ARRAY(l, u->lines, u->n_lines)
+                if (((*l)->ignored || !(*l)->setting) && !(*l)->dropped && n++ < IGNORED_LINES_MAX)
+                        sandbox_finding_say(&d->finding, "%s: %s",
+                                            (*l)->ignored ? "Ignored by systemd" : "Unknown to systemd",
+                                            SANDBOX_FORMAT_LINE(*l));
 }
 
 /* The service gets the sockets that are listening, and those that its start pulls in. */
@@ -128,7 +184,7 @@ static int investigate(SandboxTrial *t, SandboxDiagnosis *d) {
         int r;
 
         if (t->request.commands == SANDBOX_RUN_OWN) {
-                r = sandbox_blame_streams(t->manager, t->service, &d->finding);
+                r = sandbox_blame_lifecycle(t->manager, t->service, &d->finding);
                 if (r > 0) {
                         d->verdict = SANDBOX_VERDICT_SETTINGS;
                         d->in_setup = true;
@@ -171,20 +227,23 @@ int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, c
                 return t.signal > 0 ? 128 + t.signal : verified;
 
         mention_suspects(&d);
+        mention_ignored(&d);
         sandbox_mention_untested(&t, &d);
         sandbox_finding_tidy(&d.finding);
-        if (sandbox_finding_result(&d.finding) < 0)
+
+        _cleanup_free_ char *drop_in = name_drop_in(&d.finding);
+        if (!drop_in || sandbox_finding_result(&d.finding) < 0)
                 return log_oom();
 
         sandbox_manager_end_turn(m);
         sandbox_manager_disconnect(m);
 
         if (sd_json_format_enabled(o->json_flags)) {
-                r = print_json(&t, &d, verified);
+                r = print_json(&t, &d, drop_in, verified);
                 if (r < 0)
                         return r;
         } else
-                print_answer(&t, &d, verified);
+                print_answer(&t, &d, drop_in, verified);
 
         return EXIT_SUCCESS;
 }

@@ -31,7 +31,8 @@ typedef struct Parser {
 } Parser;
 
 #define complain(p, error, ...) \
-        log_syntax((p)->unit, (error) != 0 ? LOG_ERR : LOG_WARNING, (p)->filename, (p)->line, error, __VA_ARGS__)
+        log_syntax((p)->unit, (error) != 0 ? LOG_ERR : LOG_WARNING, (p)->filename, (p)->line, \
+                   error, __VA_ARGS__)
 
 static void parser_done(Parser *p) {
         free(p->section);
@@ -93,7 +94,8 @@ static int parse_assignment(Parser *p, char *text) {
         if (r <= 0 || !callback)
                 return r;
 
-        return callback(p->unit, p->filename, p->line, p->section, p->section_line, key, ltype, value, data, p->userdata);
+        return callback(p->unit, p->filename, p->line, p->section, p->section_line, key, ltype, value, data,
+                        p->userdata);
 }
 
 static int parse_statement(Parser *p) {
@@ -177,26 +179,14 @@ int config_parse(
                 .flags = flags,
                 .userdata = userdata,
         };
-        int level = flags & CONFIG_PARSE_WARN ? LOG_ERR : LOG_DEBUG, r;
-        _cleanup_fclose_ FILE *opened = NULL;
-        struct stat st = {};
+        int r;
 
-        if (!f) {
-                f = opened = fopen(filename, "re");
-                if (!f && errno != ENOENT)
-                        return log_full_errno(level, errno, "Failed to open %s: %m", filename);
-        }
+        assert(f);
+        assert(!ret_stat);
 
-        if (f) {
-                if (ret_stat && fileno(f) >= 0 && fstat(fileno(f), &st) < 0)
-                        return log_full_errno(level, errno, "Failed to inspect %s: %m", filename);
+        r = parse_stream(&p, f);
+        if (r < 0)
+                return log_syntax(unit, LOG_DEBUG, filename, p.line, r, "Cannot read on from here: %m");
 
-                r = parse_stream(&p, f);
-                if (r < 0)
-                        return log_syntax(unit, level, filename, p.line, r, "Cannot read on from here: %m");
-        }
-
-        if (ret_stat)
-                *ret_stat = st;
-        return !!f;
+        return 1;
 }

@@ -9,7 +9,6 @@
 
 typedef enum ConfigParseFlags {
         CONFIG_PARSE_RELAXED = 1 << 0, /* Say nothing about unknown sections and keys */
-        CONFIG_PARSE_WARN    = 1 << 1, /* Log why the file could not be parsed */
 } ConfigParseFlags;
 
 #define CONFIG_PARSER_ARGUMENTS                                                                         \

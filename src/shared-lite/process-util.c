@@ -21,27 +21,31 @@ const char* format_procfs_path(char *buf, pid_t pid, const char *field) {
 }
 
 int pidref_wait_for_terminate_and_check(const char *name, PidRef *pidref, WaitFlags flags) {
-        int level = flags & WAIT_LOG_ABNORMAL ? LOG_ERR : LOG_DEBUG, r;
         siginfo_t si;
+        int r;
+
+        assert(flags == 0);
 
         name = name ?: "The child process";
 
         r = pidref_wait_for_terminate(pidref, &si);
         if (r < 0)
-                return log_full_errno(level, r, "Failed to wait for %s: %m", name);
+                return log_debug_errno(r, "Failed to wait for %s: %m", name);
 
         if (si.si_code != CLD_EXITED)
-                return log_full_errno(level, SYNTHETIC_ERRNO(EPROTO),
-                                      "%s was killed by SIG%s.", name, signal_to_string(si.si_status));
-
-        if (si.si_status != EXIT_SUCCESS)
-                log_full(flags & WAIT_LOG_NON_ZERO_EXIT_STATUS ? LOG_ERR : LOG_DEBUG,
-                         "%s exited with status %i.", name, si.si_status);
+                return log_debug_errno(SYNTHETIC_ERRNO(EPROTO),
+                                       "%s was killed by SIG%s.", name, signal_to_string(si.si_status));
 
         return si.si_status;
 }
 
-static int set_up_child(pid_t parent, const int stdio_fds[3], const int except_fds[], size_t n_except_fds, ForkFlags flags) {
+static int set_up_child(
+                pid_t parent,
+                const int stdio_fds[3],
+                const int except_fds[],
+                size_t n_except_fds,
+                ForkFlags flags) {
+
         int r;
 
         if (flags & FORK_RESET_SIGNALS)
@@ -116,7 +120,7 @@ int pidref_safe_fork_full(
                 return log_full_errno(level, r, "Failed to fork %s: %m", strna(name));
 
         if (r > 0 && (flags & FORK_WAIT)) {
-                int status = pidref_wait_for_terminate_and_check(name, &child, flags & FORK_LOG ? WAIT_LOG : 0);
+                int status = pidref_wait_for_terminate_and_check(name, &child, /* flags= */ 0);
                 if (status != EXIT_SUCCESS)
                         return status < 0 ? status : -EPROTO;
         }

@@ -14,11 +14,8 @@
 const char* format_procfs_path(char *buf, pid_t pid, const char *field);
 #define procfs_file_alloca(pid, field) format_procfs_path(alloca(PROCFS_PATH_SIZE(field)), pid, field)
 
-typedef enum WaitFlags {
-        WAIT_LOG_ABNORMAL             = 1 << 0,
-        WAIT_LOG_NON_ZERO_EXIT_STATUS = 1 << 1,
-        WAIT_LOG                      = WAIT_LOG_ABNORMAL|WAIT_LOG_NON_ZERO_EXIT_STATUS,
-} WaitFlags;
+/* None of its flags is needed. */
+typedef unsigned WaitFlags;
 
 /* Returns the exit status, or -EPROTO after a signal. */
 int pidref_wait_for_terminate_and_check(const char *name, PidRef *pidref, WaitFlags flags);

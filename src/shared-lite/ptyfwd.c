@@ -185,7 +185,8 @@ static void release_stream(Endpoint *e) {
 static void block_resize(int how, sigset_t *ret_old) {
         sigset_t set;
 
-        assert_se(sigemptyset(&set) >= 0 && sigaddset(&set, SIGWINCH) >= 0 && sigprocmask(how, &set, ret_old) >= 0);
+        assert_se(sigemptyset(&set) >= 0 && sigaddset(&set, SIGWINCH) >= 0);
+        assert_se(sigprocmask(how, &set, ret_old) >= 0);
 }
 
 static void disconnect(PTYForward *f) {
@@ -209,7 +210,10 @@ static void disconnect(PTYForward *f) {
 static int finish(PTYForward *f, int rcode) {
         disconnect(f);
 
-        return f->handler ? f->handler(f, rcode, f->userdata) : sd_event_exit(f->event, rcode < 0 ? EXIT_FAILURE : 0);
+        if (f->handler)
+                return f->handler(f, rcode, f->userdata);
+
+        return sd_event_exit(f->event, rcode < 0 ? EXIT_FAILURE : 0);
 }
 
 static int relay(PTYForward *f) {

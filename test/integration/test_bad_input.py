@@ -82,6 +82,7 @@ def test_properties_of_a_user_who_cannot_read_the_journal(box, user):
 
     assert not_refused(user, {line: BAD_PROPERTIES[line] for line in list(BAD_PROPERTIES)[:7:2]}) == {}
     assert user.sandbox("-p", "Nice=4", "app", "nice").ok() == "4\n"
+    user.run("env", "SYSTEMD_LOG_LOCATION=1", "sandbox-shell", "--user", "-p", "Nice=4", "app", "true").ok()
     # An old "systemd-analyze verify" would put its own in their place.
     assert box.ok("ls -i /run/user/1500/systemd/{private,notify}") == sockets
 

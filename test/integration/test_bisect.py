@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from failing_cases import HARDENING, PROGRAM, sh
+from failing.case import HARDENING, PROGRAM, sh
 
 # Only the search can find this one: no call fails.
 SILENT_CHECK = "grep -q 'NoNewPrivs:.0' /proc/self/status"

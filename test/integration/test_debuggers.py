@@ -3,7 +3,7 @@
 
 import pytest
 
-from failing_cases import FILTERS, HARDENING
+from failing.case import FILTERS, HARDENING
 
 
 @pytest.fixture(params=["system", "user"])

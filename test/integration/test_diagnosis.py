@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from failing_cases import CASES, key
+from failing import CASES
+from failing.case import key
 
 
 def blamed(session, case, answer):

@@ -3,7 +3,7 @@
 
 import pytest
 
-from failing_cases import HARDENING
+from failing.case import HARDENING
 
 TESTS = {"see": "-e", "read": "-r", "write": "-w", "execute": "-x"}
 

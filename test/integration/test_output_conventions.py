@@ -163,3 +163,8 @@ def test_messages(box):
         assert re.fullmatch(pattern, on_pipes(box, environment, "nothing")), environment
 
     box.wait_until(f"journalctl --priority=err..err --output=cat | grep -Fx '{NOT_FOUND}'")
+
+
+def test_answer_that_cannot_be_written_is_an_error(box):
+    for option in "--print", "--print --json=short", "--explain=/srv", "--mounts":
+        assert box.sh(f"sandbox-shell {option} app >/dev/full").status == 1, option

@@ -3,7 +3,7 @@
 
 import pytest
 
-from failing_cases import HARDENING, key
+from failing.case import HARDENING, key
 
 
 def why(box, *arguments):
@@ -79,23 +79,105 @@ def test_failure_within_the_settling_time_counts(box):
     assert why(box, "--settle=1h", "app")["verdict"] == "settings"
 
 
-def test_readiness_needs_no_settling(box):
-    box.unit(
-        "app.service",
-        "Type=notify",
-        "NotifyAccess=all",
-        "ExecStart=/bin/sh -c 'systemd-notify --ready; sleep infinity'",
-    )
+@pytest.mark.parametrize(("work", "verdict"), [("sleep infinity", "ok"), ("sleep 0.1; mkdir /srv/x", "settings")])
+def test_daemon_has_to_stay_up_after_readiness(box, work, verdict):
+    command = f"ExecStart=/bin/sh -c 'systemd-notify --ready; {work}'"
+    box.unit("app.service", "Type=notify", "NotifyAccess=all", "ProtectSystem=strict", command)
 
-    assert why(box, "--settle=1h", "app")["verdict"] == "ok"
+    assert why(box, "app")["verdict"] == verdict
 
 
-def test_daemon_that_never_gets_ready_does_not_work(box):
-    box.unit("app.service", "Type=notify", "TimeoutStartSec=1", "ExecStart=/bin/sleep infinity")
+@pytest.mark.parametrize(("kind", "awaited"), [("notify", "readiness"), ("forking", "background")])
+def test_daemon_that_never_comes_up_gets_its_own_timeout(box, kind, awaited):
+    box.unit("app.service", f"Type={kind}", "TimeoutStartSec=0.2", "ExecStart=/bin/sleep infinity")
 
-    answer = why(box, "--settle=0.1", "app")
+    result = box.sandbox("--why", "--json=short", "--settle=1", "app")
 
-    assert answer["verdict"] != "ok"
+    assert result.json()["verdict"] == "unknown"
+    assert f"Type={kind}" in result.json()["advice"]
+    assert awaited in result.err
+
+
+def test_forking_daemon_that_writes_its_pid_file_works(box):
+    box.unit("app.service", "Type=forking", "PIDFile=%t/a.pid", "ExecStart=/bin/sh -c 'sleep 99 & echo $! >/run/a.pid'")
+
+    assert why(box, "--settle=0.2", "app")["verdict"] == "ok"
+
+
+def test_daemon_that_exits_is_said_not_to_stay(box):
+    box.unit("app.service", "ExecStart=/bin/sh -c 'sleep 99 &'")
+
+    assert "does not stay active" in why(box, "app")["evidence"][0]
+
+
+@pytest.mark.parametrize(
+    ("line", "remark"),
+    [
+        ("WatchdogSec=0.1", "watchdog"),
+        ("ExecStartPost=/bin/false", "exit-code"),
+        ("[Unit]\nAssertPathExists=/missing", "Assert"),
+        ("[Unit]\nConditionPathExists=/missing", "Condition"),
+        ("[Unit]\nRequires=broken.service\nAfter=broken.service", "broken.service"),
+    ],
+)
+def test_last_start_is_mentioned_where_the_twin_works(box, line, remark):
+    box.unit("broken.service", "Type=oneshot", "ExecStart=/bin/false")
+    box.unit("app.service", "ExecStart=/bin/sleep infinity", line)
+    box.write("/etc/systemd/system/keep.target", "[Unit]\nWants=app.service\n")
+    box.start("keep.target")
+    box.wait_until("! systemctl is-active app && ! systemctl list-jobs | grep app")
+
+    assert remark in " ".join(why(box, "--settle=0.1", "app")["evidence"])
+
+
+def test_second_command_without_a_reset_is_the_culprit(box):
+    box.unit("app.service", "ExecStart=/bin/sleep 1")
+    box.unit("app.service.d/local.conf", "ExecStart=/bin/sleep 2")
+
+    answer = why(box, "app")
+
+    assert [culprit["value"] for culprit in answer["culprits"]] == ["/bin/sleep 1", "/bin/sleep 2"]
+    assert answer["fix"] == "[Service]\nExecStart=\nExecStart=/bin/sleep 2\n"
+    assert "more than one ExecStart=" in box.sandbox("--exec-start", "app").err
+
+
+def test_fix_is_named_to_be_read_after_the_culprit(box):
+    box.unit("app.service", "Type=oneshot", "ExecStart=/bin/ls /home/tester")
+    box.unit("app.service.d/security.conf", "ProtectHome=yes")
+    box.unit("app.service.d/zz.conf", "Environment=A=1")
+
+    answer = why(box, "app")
+
+    assert answer["fix_name"] == "security_fix.conf"
+    assert answer["fix_name"] in box.sandbox("--why", "app").err
+    box.write(f"/etc/systemd/system/app.service.d/{answer['fix_name']}", answer["fix"])
+    box.systemctl("daemon-reload").ok()
+    box.start("app")
+
+
+def test_mistyped_line_is_mentioned(box):
+    box.unit("app.service", "ProtectSystem=strict", "ReadWritePath=/srv", "ExecStart=/bin/mkdir /srv/x")
+
+    assert "app.service:3  ReadWritePath=/srv" in " ".join(why(box, "app")["evidence"])
+
+
+def test_advised_capability_works(box):
+    bind = "import socket; socket.socket().bind(('127.0.0.1', 81))"
+    box.unit("app.service", "User=www-data", "CapabilityBoundingSet=", "PrivateUsers=yes", "ExecStart=/bin/true")
+
+    advice = why(box, "app", "python3", "-c", bind)["advice"]
+    lines = [f"-p{word.rstrip('.')}" for word in advice.split() if "=" in word]
+
+    box.sandbox(*lines, "app", "python3", "-c", bind).ok()
+
+
+def test_restart_loop_is_called_one(box):
+    script = "test -e /run/again && sleep infinity; touch /run/again; exit 1"
+    box.unit("app.service", "Type=oneshot", "Restart=on-failure", f"ExecStart=/bin/sh -c '{script}'")
+    box.systemctl("start", "--no-block", "app").ok()
+    box.wait_until("pgrep -x sleep")
+
+    assert "keeps restarting" in box.sandbox("--why", "app").err
 
 
 @pytest.mark.parametrize("line", ["StandardError=file:/missing/log", "StandardOutput=file:/etc"])

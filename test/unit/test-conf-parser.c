@@ -80,10 +80,7 @@ TEST(any_section) {
         ck_assert_str_eq(seen, "1:.a=1|3:T.b=2");
 }
 
-TEST(missing_file) {
-        ck_assert_int_eq(config_parse(/* unit= */ NULL, "missing", /* f= */ NULL, /* sections= */ NULL, accept_all,
-                                      /* table= */ NULL, /* flags= */ 0, /* userdata= */ NULL, /* ret_stat= */ NULL), 0);
-}
+
 
 TEST(line_limit) {
         _cleanup_free_ char *text = new(char, LONG_LINE_MAX), *seen = NULL;

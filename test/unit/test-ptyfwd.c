@@ -280,6 +280,6 @@ TEST(flood_loses_nothing) {
                 _exit(!(write_flood(rig.user) && read_flood(rig.user)));
 
         ck_assert_int_eq(run_to_end(&rig), 0);
-        ck_assert_int_eq(pidref_wait_for_terminate_and_check("program", &program, WAIT_LOG), 0);
-        ck_assert_int_eq(pidref_wait_for_terminate_and_check("user", &user, WAIT_LOG), 0);
+        ck_assert_int_eq(pidref_wait_for_terminate_and_check("program", &program, /* flags= */ 0), 0);
+        ck_assert_int_eq(pidref_wait_for_terminate_and_check("user", &user, /* flags= */ 0), 0);
 }

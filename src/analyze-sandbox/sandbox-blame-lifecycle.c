@@ -10,7 +10,7 @@
 #include "sandbox-blame.h"
 #include "string-util.h"
 
-int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
+static int blame_streams(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
         static const struct {
                 const char *key;
                 int status;
@@ -35,7 +35,7 @@ int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFin
 
                 if (sandbox_unit_string(&s->unit, stream->key, &value) < 0 ||
                     sandbox_unit_string(&s->unit, "TTYPath", &terminal) < 0)
-                        return log_oom();
+                        return -ENOMEM;
 
                 const char *path = startswith(value, "file:") ?: startswith(value, "append:") ?:
                         startswith(value, "truncate:");
@@ -61,6 +61,38 @@ int sandbox_blame_streams(SandboxManager *m, const SandboxService *s, SandboxFin
                         sandbox_finding_say(f, "The service's last start could not open %s.", path);
                 }
         }
+
+        return 0;
+}
+
+static void blame_second_command(SandboxFinding *f) {
+        const SandboxLine *type = sandbox_unit_last(f->unit, "Type"), *last = NULL;
+        size_t n = 0;
+
+        SANDBOX_FOREACH_LINE(l, f->unit, "ExecStart") {
+                last = l;
+                n++;
+        }
+        if (n < 2 || (type && streq(type->value, "oneshot")))
+                return;
+
+        sandbox_finding_say(f, "Only Type=oneshot allows more than one ExecStart=, and a drop-in adds to them.");
+
+        SANDBOX_FOREACH_LINE(l, f->unit, "ExecStart")
+                sandbox_finding_blame(f, l);
+
+        sandbox_finding_fix(f, "ExecStart=");
+        sandbox_finding_fix(f, "ExecStart=%s", last->written);
+}
+
+int sandbox_blame_lifecycle(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
+        assert(s);
+        assert(f);
+
+        blame_second_command(f);
+
+        if (blame_streams(m, s, f) < 0)
+                return log_oom();
 
         int r = sandbox_finding_result(f);
         return r < 0 ? log_oom() : r;

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Several culprits, and daemons that are to stay up."""
+
+from .case import DATA, PROGRAM, WATCHES_PREPARATION, Case, python, sh
+
+SEVERAL = [
+    Case(
+        "path-and-family",
+        python("import socket; open('/srv/data/state', 'w'); socket.if_nameindex()"),
+        setup=DATA,
+        culprits=("ProtectSystem", "RestrictAddressFamilies"),
+        names="/srv/data",
+        fix=r"ReadWritePaths=-?/srv/data\S*\nRestrictAddressFamilies=AF_NETLINK",
+    ),
+    Case(
+        "one-path-refused-twice",
+        sh("date >/srv/data/state"),
+        ("ReadOnlyPaths=/srv",),
+        setup=DATA,
+        culprits=("ProtectSystem", "ReadOnlyPaths"),
+        names="/srv/data",
+        fix=r"ReadWritePaths=-?/srv/data\S*",
+    ),
+    Case(
+        "realtime-refused-twice",
+        sh("chrt --fifo 1 true"),
+        ("User", "CapabilityBoundingSet", "SystemCallFilter=~@resources:EPERM"),
+        culprits=("SystemCallFilter", "RestrictRealtime"),
+        names="sched_set",
+        fix=r"((RestrictRealtime=no|SystemCallFilter=sched_set\w+)\n?)+",
+    ),
+    Case(
+        "two-silent-checks",
+        sh('[ "$(umask)" != 0077 ] && [ "$(ulimit -n)" -ge 512 ]'),
+        ("UMask=0077", "LimitNOFILE=128"),
+        culprits=("UMask", "LimitNOFILE"),
+        fix=r"((UMask=0027|LimitNOFILE=[\d:]+)\n?)+",
+        unclear="no call fails",
+    ),
+    Case(
+        "set-up-and-then-a-path",
+        sh("date >/srv/data/state"),
+        ("ReadWritePaths=/srv/dta",),
+        setup=DATA,
+        culprits=("ReadWritePaths", "ProtectSystem"),
+        names="/srv/dta",
+        fix=r"ReadWritePaths=\nReadWritePaths=-/srv/dta /srv/data",
+        stage="setup",
+    ),
+]
+
+FORKING = ("Type=forking", "RuntimeDirectory=app", "TimeoutStartSec=1")
+
+DAEMONS = [
+    Case(
+        "nginx-read-only-logs",
+        lines=("ReadOnlyPaths=/var/log",),
+        daemon="nginx",
+        culprits=("ReadOnlyPaths",),
+        names="/var/log/nginx",
+        fix=r"(ReadWritePaths=-?/var/log/nginx\S*\n?)+",
+        since=WATCHES_PREPARATION,
+    ),
+    Case(
+        "nginx-without-its-port",
+        lines=("CapabilityBoundingSet=~CAP_NET_BIND_SERVICE",),
+        daemon="nginx",
+        culprits=("CapabilityBoundingSet",),
+        names="CAP_NET_BIND_SERVICE",
+        fix=r"CapabilityBoundingSet=CAP_NET_BIND_SERVICE",
+        since=WATCHES_PREPARATION,
+    ),
+    Case(
+        "nginx-without-ipv6",
+        lines=("RestrictAddressFamilies=AF_UNIX AF_INET",),
+        daemon="nginx",
+        culprits=("RestrictAddressFamilies",),
+        names="AF_INET6",
+        fix=r"RestrictAddressFamilies=AF_INET6",
+        since=WATCHES_PREPARATION,
+    ),
+    Case(
+        "redis-without-its-configuration",
+        lines=("InaccessiblePaths=/etc/redis",),
+        daemon="redis-server",
+        culprits=("InaccessiblePaths",),
+        names="/etc/redis",
+        fix=r"InaccessiblePaths=",
+    ),
+    Case(
+        "redis-cannot-listen",
+        lines=("SystemCallFilter=~listen",),
+        daemon="redis-server",
+        culprits=("SystemCallFilter=~listen",),
+        names="listen",
+        fix=r"SystemCallFilter=listen",
+    ),
+    Case(
+        "redis-with-few-descriptors",
+        lines=("LimitNOFILE=16",),
+        daemon="redis-server",
+        culprits=("LimitNOFILE=16",),
+        names="LimitNOFILE",
+        fix=r"LimitNOFILE=[\d:]+",
+    ),
+    Case(
+        "nginx-all-read-only",
+        lines=("ProtectSystem=strict",),
+        daemon="nginx",
+        culprits=("ProtectSystem",),
+        fix=r"ReadWritePaths=(/(run|var/log/nginx|var/lib/nginx)\S* ?)+",
+        since=WATCHES_PREPARATION,
+    ),
+    Case(
+        "forking-daemon-whose-status-is-ignored",
+        sh("echo started >/srv/data/log; sleep infinity & echo $! >/run/app/pid"),
+        (*FORKING, f"ExecStart=-{PROGRAM}", "PIDFile=/run/app/pid"),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/data",
+        fix=r"ReadWritePaths=/srv/data",
+    ),
+    Case(
+        "pid-file-elsewhere",
+        sh("sleep infinity & echo $! >/run/app/other.pid"),
+        (*FORKING, "PIDFile=app/app.pid"),
+        culprits=("PIDFile",),
+        names="/run/app/other.pid",
+        fix=r"PIDFile=/run/app/other.pid",
+    ),
+    Case(
+        "pid-file-in-private-tmp",
+        sh("sleep infinity & echo $! >/tmp/app.pid"),
+        (*FORKING, "PIDFile=/tmp/app.pid", "ProtectSystem=full"),
+        culprits=("PrivateTmp",),
+        names="/tmp/app.pid",
+        fix=r"PrivateTmp=no",
+    ),
+    Case(
+        "pid-file-read-only-in-silence",
+        sh("sleep infinity & (echo $! >/srv/data/pid) 2>/dev/null || true"),
+        (*FORKING, "PIDFile=/srv/data/pid"),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/data/pid",
+        fix=r"ReadWritePaths=/srv/data",
+    ),
+]
