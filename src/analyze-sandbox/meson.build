@@ -6,6 +6,7 @@ analyze_sandbox_includes = include_directories('.')
 
 analyze_sandbox_sources = files(
         'sandbox-access.c',
+        'sandbox-argument.c',
         'sandbox-bisect.c',
         'sandbox-blame-call.c',
         'sandbox-blame-capability.c',

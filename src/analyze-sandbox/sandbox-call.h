@@ -15,6 +15,7 @@ typedef enum SandboxCallKind {
         SANDBOX_CALL_SOCKET,
         SANDBOX_CALL_FORK,
         SANDBOX_CALL_LIMIT,   /* The path is a resource, and its limits follow */
+        SANDBOX_CALL_CLOSE,   /* A descriptor may lead elsewhere afterwards */
         SANDBOX_CALL_WRITE,
         SANDBOX_CALL_WRITEV,
 } SandboxCallKind;

@@ -9,10 +9,10 @@
 
 #include "alloc-util.h"
 #include "format-util.h"
-#include "fs-util.h"
 #include "log.h"
 #include "path-util.h"
 #include "process-util.h"
+#include "sandbox-argument.h"
 #include "sandbox-filter.h"
 #include "sandbox-observer.h"
 #include "stdio-util.h"
@@ -114,93 +114,24 @@ static const SandboxCallName* look_up_call(SandboxObserver *o, const SandboxCall
         return o->names[slot] = entry;
 }
 
-static char* read_link(const SandboxTask *task, int fd) {
-        char link[STRLEN("/proc//fd/") + 2 * DECIMAL_STR_MAX(int)], *target;
-
-        if (fd == AT_FDCWD)
-                xsprintf(link, "/proc/" PID_FMT "/cwd", task->tid);
-        else
-                xsprintf(link, "/proc/" PID_FMT "/fd/%i", task->tid, fd);
-
-        if (readlinkat_malloc(AT_FDCWD, link, &target) < 0)
-                return NULL;
-
-        return path_is_absolute(target) ? target : mfree(target);
-}
-
-static char* make_absolute(const SandboxTask *task, int directory_fd, const char *path) {
-        if (path_is_absolute(path))
-                return strdup(path);
-
-        _cleanup_free_ char *directory = read_link(task, directory_fd);
-
-        return directory ? path_join(directory, path) : NULL;
-}
-
-static char* read_path(const SandboxTask *task, int index, bool at, char **ret_given) {
-        char given[PATH_MAX];
-
-        /* Most paths are short, and the copying is what takes time. */
-        size_t n = sandbox_task_read(task, task->call.args[index], given, 256);
-        if (n == 256 && !memchr(given, 0, n))
-                n = sandbox_task_read(task, task->call.args[index], given, sizeof(given) - 1);
-        given[n] = '\0';
-
-        if (ret_given)
-                *ret_given = strdup(given);
-
-        return make_absolute(task, at ? (int) task->call.args[index - 1] : AT_FDCWD, given);
-}
-
-static uint64_t open_flags(const SandboxTask *task, const SandboxCallType *type) {
-        uint64_t flags = task->call.args[type->path + 1];
-
-        if (streq(type->name, "openat2") && sandbox_task_read(task, flags, &flags, sizeof(flags)) != sizeof(flags))
-                return 0;
-
-        return flags;
-}
-
-static SandboxOperation call_operation(const SandboxTask *task, const SandboxCallType *type) {
-        if (type->kind == SANDBOX_CALL_OPEN) {
-                uint64_t flags = open_flags(task, type);
-
-                return flags & O_PATH ? SANDBOX_SEE : flags & (O_WRONLY|O_RDWR|O_CREAT) ? SANDBOX_WRITE :
-                        SANDBOX_READ;
-        }
-
-        if (type->kind == SANDBOX_CALL_ACCESS) {
-                uint64_t mode = task->call.args[type->path + 1];
-
-                return mode & W_OK ? SANDBOX_WRITE : mode & X_OK ? SANDBOX_EXECUTE :
-                        mode & R_OK ? SANDBOX_READ : SANDBOX_SEE;
-        }
-
-        return type->operation;
-}
-
-static bool takes_path(const SandboxCallType *type) {
-        return IN_SET(type->kind, SANDBOX_CALL_PATH, SANDBOX_CALL_OPEN, SANDBOX_CALL_ACCESS,
-                      SANDBOX_CALL_STAT, SANDBOX_CALL_MOVE);
-}
-
 static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
         const SandboxCallType *type = refusal->type;
         const uint64_t *args = task->call.args;
 
-        refusal->operation = call_operation(task, type);
+        refusal->operation = sandbox_call_operation(task, type);
 
-        if (takes_path(type))
-                refusal->path = read_path(task, type->path, type->at, &refusal->given_path);
+        if (sandbox_call_takes_path(type))
+                refusal->path = sandbox_read_path(task, type->path, type->at, &refusal->given_path);
 
         if (type->kind == SANDBOX_CALL_MOVE)
-                refusal->second_path = read_path(task, type->path + 1 + type->at, type->at, /* ret_given= */ NULL);
+                refusal->second_path = sandbox_read_path(task, type->path + 1 + type->at, type->at,
+                                                         /* ret_given= */ NULL);
 
         if (type->kind == SANDBOX_CALL_MAP && (args[2] & PROT_EXEC) && !(args[3] & MAP_ANONYMOUS))
-                refusal->path = read_link(task, (int) args[4]);
+                refusal->path = sandbox_descriptor_path(task, (int) args[4]);
 
         if (IN_SET(type->kind, SANDBOX_CALL_WRITE, SANDBOX_CALL_WRITEV))
-                refusal->path = read_link(task, (int) args[0]);
+                refusal->path = sandbox_descriptor_path(task, (int) args[0]);
 
         if (type->kind == SANDBOX_CALL_LIMIT) {
                 uint64_t limits[2] = {};
@@ -219,7 +150,7 @@ static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
                 if (refusal->address_size > 0 && un->sun_family == AF_UNIX && un->sun_path[0] != '\0') {
                         refusal->given_path = strndup(un->sun_path, sizeof(un->sun_path));
                         refusal->path = refusal->given_path ?
-                                make_absolute(task, AT_FDCWD, refusal->given_path) : NULL;
+                                sandbox_make_absolute(task, AT_FDCWD, refusal->given_path) : NULL;
                 }
         }
 }
@@ -318,7 +249,7 @@ static SandboxDestination find_destination(const SandboxObserver *o, const Sandb
         if (!S_ISREG(st.st_mode))
                 return S_ISSOCK(st.st_mode) ? SANDBOX_TO_SOCKET : SANDBOX_TO_NOBODY;
 
-        _cleanup_free_ char *file = read_link(task, (int) task->call.args[0]);
+        _cleanup_free_ char *file = sandbox_descriptor_path(task, (int) task->call.args[0]);
 
         return file && endswith(file, ".log") ? SANDBOX_TO_LOG : SANDBOX_TO_FILE;
 }
@@ -332,7 +263,13 @@ static void note_output(SandboxObserver *o, const SandboxTask *task, const Sandb
         if (args[0] > STDERR_FILENO && !(last && o->now.sequence - last->when.sequence < LOG_DISTANCE_MAX))
                 return;
 
-        SandboxDestination destination = find_destination(o, task);
+        if (o->last_write.tid != task->tid || o->last_write.fd != (int) args[0]) {
+                o->last_write.tid = task->tid;
+                o->last_write.fd = (int) args[0];
+                o->last_write.destination = find_destination(o, task);
+        }
+
+        SandboxDestination destination = o->last_write.destination;
         if (destination == SANDBOX_TO_NOBODY)
                 return;
 
@@ -346,57 +283,97 @@ static void note_output(SandboxObserver *o, const SandboxTask *task, const Sandb
                 note_text(o, task, destination, (uintptr_t) part->iov_base, part->iov_len);
 }
 
-static void note_success(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call) {
+static void note_creation(SandboxObserver *o, const SandboxTask *task, const SandboxCallType *type) {
+        SandboxRefusal created = { .type = type };
+
+        read_objects(&created, task);
+
+        if (type->kind == SANDBOX_CALL_OPEN && created.path && endswith(created.path, "pid"))
+                (void) free_and_strdup(&o->pid_file, created.path);
+
+        free_and_replace(o->last_created, created.path);
+        refusal_done(&created);
+}
+
+/* Returns whether that has got the program anywhere. */
+static bool note_use_of_path(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call) {
         const SandboxCallType *type = call->type;
+        SandboxOperation operation = sandbox_call_operation(task, type);
         SandboxRefusal *refusal;
+        char given[PATH_MAX];
 
-        if (IN_SET(type->kind, SANDBOX_CALL_WRITE, SANDBOX_CALL_WRITEV) || streq(type->name, "sendto"))
-                return note_output(o, task, type);
-
-        /* The C library asks for the size of the stack in every process. */
-        if (type->kind == SANDBOX_CALL_LIMIT)
-                return task->call.args[type->path] == RLIMIT_STACK ? (void) 0 :
-                        note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
-
-        if (streq(call->name, "umask"))
-                return note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
-
-        if (IN_SET(type->kind, SANDBOX_CALL_OTHER, SANDBOX_CALL_MAP))
-                return;
-
-        _cleanup_free_ char *given = NULL, *path = takes_path(type) ?
-                read_path(task, type->path, type->at, &given) : NULL;
-        SandboxOperation operation = call_operation(task, type);
+        sandbox_read_given_path(task, type->path, given);
 
         /* The first is how the C library says fstat(). */
-        if (takes_path(type) && (isempty(given) || sandbox_path_is_routine(given) || strstr(given, ".so.")))
-                return;
+        if (isempty(given) || sandbox_path_is_routine(given) || strstr(given, ".so."))
+                return false;
 
         for (size_t age = 0; age < OVERCOME_LOOKBACK && (refusal = sandbox_observer_refusal(o, age)); age++)
-                if (refusal->kind == SANDBOX_CALL_FAILED &&
-                    (path ? streq_ptr(refusal->path, path) && refusal->operation == operation :
-                            type->kind == SANDBOX_CALL_FORK && refusal->type->kind == SANDBOX_CALL_FORK))
+                if (refusal->kind == SANDBOX_CALL_FAILED && refusal->operation == operation &&
+                    sandbox_is_same_path(task, type, given, refusal->path))
                         refusal->overcome = true;
 
-        if (type->kind == SANDBOX_CALL_STAT && path && streq_ptr(path, o->last_created))
+        uint64_t flags = type->kind == SANDBOX_CALL_OPEN ? sandbox_open_flags(task, type) : 0;
+
+        if (type->kind == SANDBOX_CALL_STAT && sandbox_is_same_path(task, type, given, o->last_created))
                 note_refusal(o, task, call, SANDBOX_SAW_OWN_FILE, /* error= */ 0);
         else if (type->kind == SANDBOX_CALL_STAT && o->view.privileges.in_user_namespace)
                 note_refusal(o, task, call, SANDBOX_SAW_OWNER, /* error= */ 0);
-        else if (type->kind == SANDBOX_CALL_OPEN && operation == SANDBOX_READ &&
-                 (open_flags(task, type) & O_DIRECTORY))
+        else if (operation == SANDBOX_READ && (flags & O_DIRECTORY))
                 note_refusal(o, task, call, SANDBOX_SAW_LISTING, /* error= */ 0);
-        else if (streq(type->name, "bind")) {
-                SandboxRefusal bound = { .type = type };
+        else if (operation == SANDBOX_CHANGE_ENTRY || (flags & O_CREAT))
+                note_creation(o, task, type);
 
-                read_objects(&bound, task);
-                free_and_replace(o->last_created, bound.path);
-                refusal_done(&bound);
-        } else if (operation == SANDBOX_CHANGE_ENTRY ||
-                   (type->kind == SANDBOX_CALL_OPEN && (open_flags(task, type) & O_CREAT))) {
-                if (type->kind == SANDBOX_CALL_OPEN && path && endswith(path, "pid"))
-                        (void) free_and_strdup(&o->pid_file, path);
+        return true;
+}
 
-                free_and_replace(o->last_created, path);
+static void note_fork(SandboxObserver *o) {
+        SandboxRefusal *refusal;
+
+        for (size_t age = 0; age < OVERCOME_LOOKBACK && (refusal = sandbox_observer_refusal(o, age)); age++)
+                if (refusal->kind == SANDBOX_CALL_FAILED && refusal->type->kind == SANDBOX_CALL_FORK)
+                        refusal->overcome = true;
+}
+
+static void note_success(SandboxObserver *o, const SandboxTask *task, const SandboxCallName *call) {
+        const SandboxCallType *type = call->type;
+
+        switch (type->kind) {
+
+        case SANDBOX_CALL_OTHER:
+        case SANDBOX_CALL_MAP:
+                if (streq(call->name, "umask"))
+                        note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
+                return;
+
+        case SANDBOX_CALL_LIMIT:
+                /* The C library asks for the size of the stack in every process. */
+                if (task->call.args[type->path] != RLIMIT_STACK)
+                        note_refusal(o, task, call, SANDBOX_SAW_LIMIT, /* error= */ 0);
+                return;
+
+        case SANDBOX_CALL_CLOSE:
+                o->last_write.tid = 0;
+                return;
+
+        case SANDBOX_CALL_WRITE:
+        case SANDBOX_CALL_WRITEV:
+                return note_output(o, task, type);
+
+        case SANDBOX_CALL_ADDRESS:
+                if (streq(type->name, "sendto"))
+                        return note_output(o, task, type);
+                if (streq(type->name, "bind"))
+                        note_creation(o, task, type);
+                break;
+
+        case SANDBOX_CALL_FORK:
+                note_fork(o);
+                break;
+
+        default:
+                if (sandbox_call_takes_path(type) && !note_use_of_path(o, task, call))
+                        return;
         }
 
         o->now.progress++;
@@ -422,9 +399,11 @@ static bool is_worth_noting(const SandboxObserver *o, const SandboxCallType *typ
 
         default:
                 /* An ID that a user namespace lacks is invalid there. */
-                return (takes_path(type) && IN_SET(error, ENOENT, ENOTDIR, ELOOP, ENOEXEC, ENOSPC, EISDIR,
-                                                   ENXIO, EBUSY)) ||
-                        (error == EINVAL && type->capability >= 0 && o->view.privileges.in_user_namespace);
+                if (error == EINVAL)
+                        return type->capability >= 0 && o->view.privileges.in_user_namespace;
+
+                return sandbox_call_takes_path(type) &&
+                        IN_SET(error, ENOENT, ENOTDIR, ELOOP, ENOEXEC, ENOSPC, EISDIR, ENXIO, EBUSY);
         }
 }
 
@@ -443,6 +422,7 @@ static int note_execution(SandboxObserver *o, SandboxTask *task) {
 
         const SandboxCallName call = { .name = (char*) "execve", .type = sandbox_call_type("") };
 
+        o->last_write.tid = 0;
         task->stepping = true;
         task->set_id = set_id_had_no_effect(task);
         o->now.progress++;

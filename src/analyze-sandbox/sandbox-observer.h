@@ -89,6 +89,12 @@ typedef struct SandboxObserver {
         size_t n_words;
         unsigned n_unshown;       /* Lines to SANDBOX_TO_FILE since the last refusal */
 
+        struct {
+                pid_t tid;        /* 0 once a descriptor has been closed */
+                int fd;
+                SandboxDestination destination;
+        } last_write;
+
         SandboxCallName **names;
         size_t n_names;
         char *last_created;

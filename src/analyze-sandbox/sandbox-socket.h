@@ -14,4 +14,3 @@ int sandbox_find_sockets(SandboxManager *m, const SandboxService *s, char ***ret
 
 /* Logs its failures. */
 int sandbox_survey_sockets(SandboxSockets *sockets, SandboxManager *m, const SandboxService *s);
-

@@ -25,6 +25,10 @@
 #define SPIN_USEC 100U
 #define SLICE_USEC (10 * USEC_PER_MSEC)
 
+/* On a busy machine each turn of that hands a whole time slice to someone else, so we sleep for a while. */
+#define CONTENDED_USEC 500U
+#define NO_SPIN_USEC (100 * USEC_PER_MSEC)
+
 #define TRACE_OPTIONS                                                                           \
         (PTRACE_O_TRACESYSGOOD|PTRACE_O_TRACEFORK|PTRACE_O_TRACEVFORK|PTRACE_O_TRACECLONE|      \
          PTRACE_O_TRACEEXEC|PTRACE_O_TRACEEXIT|PTRACE_O_EXITKILL)
@@ -46,6 +50,7 @@ struct SandboxTracer {
 
         Task *tasks;
         size_t n_tasks;
+        usec_t no_spin_until;
         int error;
 };
 
@@ -235,32 +240,45 @@ static int handle_stop(SandboxTracer *t, pid_t tid, int status) {
         }
 }
 
+/* Returns false if it is better to sleep until a task stops. */
+static bool await_stop(SandboxTracer *t, usec_t last_stop) {
+        usec_t before = now(CLOCK_MONOTONIC);
+
+        if (before - last_stop > SPIN_USEC || before < t->no_spin_until)
+                return false;
+
+        (void) sched_yield();
+
+        usec_t after = now(CLOCK_MONOTONIC);
+        if (after - before > CONTENDED_USEC)
+                t->no_spin_until = after + NO_SPIN_USEC;
+
+        return true;
+}
+
 /* Tracees are not our children, so this waits for any process. It may reap the watcher, if that was killed. */
 static int collect(SandboxTracer *t) {
-        usec_t start = now(CLOCK_MONOTONIC), last = start, current = start;
-        bool spin = false;
+        usec_t start = now(CLOCK_MONOTONIC), last_stop = start;
+        bool stepping = false;
 
         while (t->n_tasks > 0 && t->error == 0) {
                 int status;
 
                 pid_t tid = waitpid(-1, &status, __WALL|WNOHANG);
-                if (tid < 0 || (tid == 0 && (!spin || current - last > SPIN_USEC)))
+                if (tid == 0 && stepping && await_stop(t, last_stop))
+                        continue;
+                if (tid <= 0)
                         return 0;
 
-                if (tid == 0)
-                        (void) sched_yield();
-                else if (WIFSTOPPED(status)) {
+                if (WIFSTOPPED(status)) {
                         t->error = MIN(handle_stop(t, tid, status), 0);
-                        spin = WSTOPSIG(status) == (SIGTRAP|0x80);
+                        stepping = WSTOPSIG(status) == (SIGTRAP|0x80);
                 } else
                         remove_task(t, tid);
 
-                current = now(CLOCK_MONOTONIC);
-                if (tid > 0)
-                        last = current;
-
                 /* Let the other event sources have their turn. */
-                if (current - start > SLICE_USEC)
+                last_stop = now(CLOCK_MONOTONIC);
+                if (last_stop - start > SLICE_USEC)
                         return sd_event_source_set_enabled(t->resume_source, SD_EVENT_ONESHOT);
         }
 
