@@ -300,8 +300,9 @@
 
           <listitem><para>Say whether the service can see, read, write and execute a path. For each that it
           cannot, name the mount and the line behind it, or the owner and mode of the component that is in
-          the way, and suggest a fix. For a missing path, writing means creating it. May be
-          repeated.</para></listitem>
+          the way, and suggest a fix. For a missing path, writing means creating it. May be repeated. The
+          answer is for the user that the service is started as. If the daemon changes to another by itself,
+          name that one with <option>-p User=</option>.</para></listitem>
         </varlistentry>
 
         <varlistentry>

@@ -159,6 +159,9 @@ static int walk(
         if (r < 0 || operation == SANDBOX_SEE)
                 return MIN(r, 0);
 
+        if (operation == SANDBOX_MAP_CODE)
+                return check_mode(a, /* c= */ NULL, X_OK);
+
         return check_mode(a, c, operation == SANDBOX_READ ? R_OK : operation == SANDBOX_EXECUTE ? X_OK : W_OK);
 }
 

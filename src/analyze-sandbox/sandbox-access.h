@@ -8,6 +8,7 @@ typedef enum SandboxOperation {
         SANDBOX_READ,
         SANDBOX_WRITE,        /* Or create it, if it is missing */
         SANDBOX_EXECUTE,      /* For a directory, enter it */
+        SANDBOX_MAP_CODE,     /* As for a library, which needs no x bit */
         SANDBOX_CHANGE_ENTRY, /* Create, remove or rename it */
 } SandboxOperation;
 

@@ -23,6 +23,7 @@
 typedef struct Step {
         SandboxFinding finding;
         bool on;
+        bool led_on; /* With it, the command got to a refusal that it had not got to before */
 } Step;
 
 typedef struct Search {
@@ -77,11 +78,12 @@ static int try_lines(Search *s, char * const *lines, SandboxDiagnosis *d) {
         size_t n = strv_length(lines);
         _cleanup_free_ char *joined = strv_join(lines, " ");
 
-        if (joined && strlen(joined) <= PROGRESS_WIDTH)
+        if (n <= 1 || (joined && strlen(joined) <= PROGRESS_WIDTH))
                 log_info("  Run %u %s with %s", s->trial->n_runs, r > 0 ? "works" : "fails",
                          n > 0 ? SANDBOX_SAFE(joined) : "the service's own settings");
         else
-                log_info("  Run %u %s with %zu lines added", s->trial->n_runs, r > 0 ? "works" : "fails", n);
+                log_info("  Run %u %s with %zu lines added, the last %s", s->trial->n_runs, r > 0 ? "works" : "fails",
+                         n, SANDBOX_SAFE(lines[n - 1]));
 
         return r;
 }
@@ -127,11 +129,31 @@ static int minimize(Search *s, size_t begin, size_t end, bool may_need_none) {
         return minimize(s, begin, middle, second_half_needed);
 }
 
-static bool has_fix(const Search *s, const SandboxFinding *f) {
-        const char *last = f->fix[strv_length(f->fix) - 1];
+/* Whether a loosened run has since written the file that the command was seen to be refused. */
+static bool has_written(const Step *step) {
+        const SandboxFinding *f = &step->finding;
+        struct stat st;
 
+        return f->unwritten && lstat(f->unwritten, &st) >= 0 &&
+                (st.st_ctim.tv_sec != f->modified.tv_sec || st.st_ctim.tv_nsec != f->modified.tv_nsec);
+}
+
+static const char* last_line(const SandboxFinding *f) {
+        return f->fix[strv_length(f->fix) - 1];
+}
+
+/* Gives the last line of each suspect's fix. Returns 0 if there may be more suspects than were kept. */
+static int list_suspects(const SandboxDiagnosis *d, char ***lines) {
+        FOREACH_ARRAY(f, d->suspects, d->n_suspects)
+                if (f->fix && strv_extend(lines, last_line(f)) < 0)
+                        return log_oom();
+
+        return d->n_suspects < SANDBOX_SUSPECTS_MAX;
+}
+
+static bool has_fix(const Search *s, const SandboxFinding *f) {
         FOREACH_ARRAY(step, s->steps, s->n_steps)
-                if (strv_contains(step->finding.fix, last))
+                if (strv_contains(step->finding.fix, last_line(f)))
                         return true;
 
         return false;
@@ -139,23 +161,55 @@ static bool has_fix(const Search *s, const SandboxFinding *f) {
 
 /* Each fix may only uncover the next refusal. Returns > 0 once it works. */
 static int follow_evidence(Search *s, SandboxDiagnosis *d) {
-        for (unsigned i = 0; i < EVIDENCE_ROUNDS_MAX && d->verdict == SANDBOX_VERDICT_SETTINGS &&
-             d->finding.fix && !has_fix(s, &d->finding); i++) {
-                /* A limit that is raised once more is the same step. */
-                int r = 0;
+        int r;
+
+        for (unsigned i = 0; i < EVIDENCE_ROUNDS_MAX; i++) {
+                _cleanup_strv_free_ char **seen = NULL;
+
+                if (d->verdict != SANDBOX_VERDICT_SETTINGS || !d->finding.fix || has_fix(s, &d->finding))
+                        break;
 
                 s->is_weak = s->is_weak || d->is_weak;
 
+                int all_seen = list_suspects(d, &seen);
+                if (all_seen < 0)
+                        return all_seen;
+
+                /* A limit that is raised once more is the same step. */
                 if (d->finding.n_culprits == 0 && s->n_steps > 0)
                         sandbox_finding_merge(&s->steps[s->n_steps - 1].finding, &d->finding);
-                else
+                else {
                         r = add_copy(s, &d->finding);
+                        if (r < 0)
+                                return r;
+                }
 
-                if (r >= 0)
-                        r = try_steps(s, d);
+                r = try_steps(s, d);
                 if (r != 0)
                         return r;
+
+                s->steps[s->n_steps - 1].led_on =
+                        all_seen && !s->is_weak && d->finding.fix && !strv_contains(seen, last_line(&d->finding));
         }
+
+        return 0;
+}
+
+/* The runs can do without a step whose work one of them has done, but a fresh machine cannot. */
+static int drop_needless_steps(Search *s) {
+        int r;
+
+        /* The last step was needed, since it failed before that. */
+        if (s->n_steps <= 1)
+                return 0;
+
+        r = minimize(s, 0, s->n_steps - 1, /* may_need_none= */ true);
+        if (r < 0)
+                return r;
+
+        FOREACH_ARRAY(step, s->steps, s->n_steps - 1)
+                if (step->led_on && has_written(step))
+                        step->on = true;
 
         return 0;
 }
@@ -400,16 +454,10 @@ static int confirm(Search *s, unsigned n_with, unsigned n_without) {
         return 1;
 }
 
-/* A file that the command was seen to be refused, and that a loosened run has since written. */
 static const char* find_written(const Search *s) {
-        FOREACH_ARRAY(step, s->steps, s->n_steps) {
-                const SandboxFinding *f = &step->finding;
-                struct stat st;
-
-                if (step->on && f->unwritten && lstat(f->unwritten, &st) >= 0 &&
-                    (st.st_mtim.tv_sec != f->modified.tv_sec || st.st_mtim.tv_nsec != f->modified.tv_nsec))
-                        return f->unwritten;
-        }
+        FOREACH_ARRAY(step, s->steps, s->n_steps)
+                if (step->on && has_written(step))
+                        return step->finding.unwritten;
 
         return NULL;
 }
@@ -421,6 +469,11 @@ static int conclude(Search *s, SandboxDiagnosis *d, bool in_setup) {
                 return r;
 
         const char *written = r == 0 && !s->is_weak ? find_written(s) : NULL;
+
+        /* What the run that worked has complained of. */
+        _cleanup_(sandbox_finding_done) SandboxFinding remarks = { .unit = s->unit };
+        if (d->verdict == SANDBOX_VERDICT_OK)
+                sandbox_finding_merge(&remarks, &d->finding);
 
         sandbox_diagnosis_done(d);
         d->in_setup = in_setup;
@@ -438,6 +491,8 @@ static int conclude(Search *s, SandboxDiagnosis *d, bool in_setup) {
         d->verdict = SANDBOX_VERDICT_SETTINGS;
 
         r = combine(s, &d->finding);
+        sandbox_finding_merge(&d->finding, &remarks);
+
         if (written)
                 sandbox_finding_say(&d->finding,
                                     "A loosened run has written %s, so for now the command gets by without the fix.",
@@ -497,8 +552,7 @@ int sandbox_bisect(SandboxTrial *t, SandboxDiagnosis *d) {
 
         r = follow_evidence(&s, d);
         if (r > 0) {
-                /* The last step was needed, since it failed before that. */
-                r = s.n_steps > 1 ? minimize(&s, 0, s.n_steps - 1, /* may_need_none= */ true) : 0;
+                r = drop_needless_steps(&s);
                 if (r < 0)
                         return r;
 

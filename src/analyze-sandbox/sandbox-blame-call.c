@@ -6,10 +6,13 @@
 #include "af-list.h"
 #include "alloc-util.h"
 #include "errno-util.h"
+#include "parse-util.h"
 #include "path-util.h"
 #include "sandbox-blame.h"
 #include "string-util.h"
 #include "strv.h"
+
+#define DEFAULT_MASK ((mode_t) 0022)
 
 static const char* failure_verb(int error) {
         return IN_SET(error, EPERM, EACCES, EROFS, ENOSYS, EAFNOSUPPORT) ? "was refused" : "failed in";
@@ -107,14 +110,22 @@ static int blame_paths(
         if (r == 0 && refusal->second_path)
                 r = sandbox_blame_path(s, c, refusal->second_path, operation, f);
 
-        if (r > 0 && IN_SET(operation, SANDBOX_WRITE, SANDBOX_CHANGE_ENTRY)) {
-                struct stat st;
-
-                f->modified = lstat(refusal->path, &st) < 0 ? (struct timespec) {} : st.st_mtim;
-                return strdup_to(&f->unwritten, refusal->path) < 0 ? -ENOMEM : r;
-        }
-
         return r;
+}
+
+/* It was refused a file that it had created, and the default mask would have left that open to read. */
+static bool blame_mask(SandboxFinding *f) {
+        const SandboxLine *l = sandbox_unit_last(f->unit, "UMask");
+        mode_t mask;
+
+        if (!l || parse_mode(l->value, &mask) < 0 || (mask & ~DEFAULT_MASK) == 0)
+                return false;
+
+        sandbox_finding_done(f);
+        sandbox_finding_blame(f, l);
+        sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.", l->written);
+        sandbox_finding_fix(f, "UMask=%04o", mask & DEFAULT_MASK);
+        return true;
 }
 
 static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusal, SandboxFinding *f) {
@@ -132,6 +143,9 @@ static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusa
                 r = sandbox_blame_network(s, refusal, f);
         if (r < 0 || f->n_culprits > 0 || f->fix)
                 return r;
+
+        if (refusal->error == EACCES && refusal->own_file && refusal->operation == SANDBOX_READ && blame_mask(f))
+                return 0;
 
         if (r == 0 && refusal->error == EPERM && refusal->type->capability >= 0)
                 sandbox_blame_capability(c, refusal->type->capability, f);
@@ -171,6 +185,17 @@ int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, 
                 r = sandbox_blame_replaced(s, refusal->path, f);
         if (r < 0)
                 return r;
+
+        if (refusal->kind == SANDBOX_CALL_FAILED && refusal->path &&
+            IN_SET(refusal->operation, SANDBOX_WRITE, SANDBOX_CHANGE_ENTRY)) {
+                struct stat st;
+
+                f->modified = lstat(refusal->path, &st) < 0 ? (struct timespec) {} : st.st_ctim;
+
+                r = strdup_to(&f->unwritten, refusal->path);
+                if (r < 0)
+                        return r;
+        }
 
         return sandbox_finding_result(f);
 }

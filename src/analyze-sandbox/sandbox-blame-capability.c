@@ -70,7 +70,7 @@ void sandbox_blame_capability(const SandboxPrivileges *c, int capability, Sandbo
                 if (!c->in_user_namespace)
                         return;
 
-                sandbox_finding_say(f, "That takes %s on the host, and in its user namespace (PrivateUsers=) it has that only in name.",
+                sandbox_finding_say(f, "That takes %s, which has no effect from within a user namespace (PrivateUsers=).",
                                     name);
                 sandbox_finding_lift_user_namespace(f);
                 return;

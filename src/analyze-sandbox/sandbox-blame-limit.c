@@ -97,6 +97,8 @@ bool sandbox_blame_limits(const SandboxRefusal *refusal, SandboxFinding *f) {
 
         if (error == EPERM && refusal->type->kind == SANDBOX_CALL_LIMIT)
                 return blame_raised_limit(refusal, f);
+        if (error == EMFILE && !sandbox_restricted_by(f->unit, "LimitNOFILE"))
+                sandbox_finding_advise(f, "It has reached the default limit of open files. LimitNOFILE= raises that.");
         if (error == EMFILE)
                 return sandbox_blame_limit("LimitNOFILE", f);
         if (error == EFBIG)

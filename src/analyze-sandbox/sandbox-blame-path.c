@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <linux/capability.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "alloc-util.h"
@@ -50,7 +51,10 @@ bool sandbox_is_missing(const char *pattern) {
 void sandbox_blame_missing(SandboxFinding *f, const SandboxLine *l, const char *path) {
         sandbox_finding_blame(f, l);
         sandbox_finding_say(f, "%s, which %s= names, does not exist.", path, l->key);
-        sandbox_finding_advise(f, "Create %s, or correct the path.", path);
+        if (strstr(path, ",/"))
+                sandbox_finding_advise(f, "Paths in a list are separated by spaces, not by commas.");
+        else
+                sandbox_finding_advise(f, "Create %s, or correct the path.", path);
 }
 
 /* The setting that gives a system service a directory in one that all share. */
@@ -67,6 +71,11 @@ static const char* directory_setting(const char *path) {
                         return (*row)[1];
 
         return NULL;
+}
+
+static void advise_place(SandboxFinding *f) {
+        sandbox_finding_advise(f, "A relative path, and that of a missing home, begins at /. Give the program a "
+                                  "place with StateDirectory=, and point WorkingDirectory= or $HOME there.");
 }
 
 static void advise_own_directory(const char *path, SandboxFinding *f) {
@@ -105,12 +114,16 @@ static int describe_permissions(
 
         if (a->mode == X_OK && !directory && !(a->st.st_mode & 0111))
                 sandbox_finding_advise(f, "Make it executable: chmod +x %s", quoted);
+        else if (streq(a->at, "/"))
+                advise_place(f);
+        else if (a->st.st_gid != 0 && !streq(owner, group) && (a->st.st_mode & ((mode_t) a->mode << 3)))
+                sandbox_finding_advise(f, "SupplementaryGroups=%s would give it access.", group);
         else if (uid_is_dynamic(c->uid))
                 sandbox_finding_advise(f, "A dynamic user cannot own files. Give a group access to %s "
                                           "and name it in SupplementaryGroups=, or use StateDirectory=.",
                                        a->at);
-        else if (directory && a->mode == X_OK && streq(a->at, "/root") && !path_equal(a->at, a->resolved))
-                sandbox_finding_advise(f, "Move %s out of there, or hand a file in with LoadCredential=.", a->resolved);
+        else if (directory && a->mode == X_OK && streq(a->at, "/root"))
+                sandbox_finding_advise(f, "Move what it needs out of /root, or hand a file in with LoadCredential=.");
         else if (a->mode == W_OK && directory_setting(a->at))
                 advise_own_directory(a->at, f);
         else if (directory && a->mode == W_OK && !path_equal(a->at, a->resolved))
@@ -174,20 +187,23 @@ static void fix_hidden(const SandboxMountRule *rule, const char *path, bool read
                 sandbox_finding_lift(f, key);
 }
 
-/* What has to be brought in. That is the file itself, unless a symlink on the way leads out of what is hidden. */
+/* What has to be brought in, at the path where the program looks for it. */
 static char* hidden_part(const SandboxMountRule *rule, const SandboxAccess *inside, const SandboxAccess *host) {
         _cleanup_free_ char *directory = NULL;
 
-        if (path_startswith(host->at, rule->path) || !path_startswith(inside->resolved, rule->path))
+        /* They differ if a symlink on the way is hidden too. */
+        if (path_equal(inside->resolved, host->resolved) || !path_startswith(inside->resolved, rule->path))
                 return strdup(host->at);
 
-        if (path_extract_directory(inside->resolved, &directory) < 0 || path_equal(directory, rule->path))
-                return strdup(inside->resolved);
+        if (path_extract_directory(inside->resolved, &directory) < 0)
+                return NULL;
 
         /* A program that is linked into bin/, as in a Python environment, finds its files from there. */
         char *suffix = endswith(directory, "/bin");
         if (suffix && (size_t) (suffix - directory) > strlen(rule->path))
                 *suffix = '\0';
+        else if (path_equal(host->at, host->resolved))
+                return strdup(inside->resolved);
 
         return TAKE_PTR(directory);
 }
@@ -219,7 +235,7 @@ static int blame_hidden(
                 sandbox_finding_say(f, "%s exists on the host, but the sandbox makes %s inaccessible.",
                                     path, rule->path);
 
-        bool reads = IN_SET(operation, SANDBOX_SEE, SANDBOX_READ, SANDBOX_EXECUTE) &&
+        bool reads = !IN_SET(operation, SANDBOX_WRITE, SANDBOX_CHANGE_ENTRY) &&
                 !S_ISCHR(host->st.st_mode) && !S_ISBLK(host->st.st_mode);
 
         sandbox_finding_blame_restriction(f, rule->restriction, rule->line);
@@ -287,6 +303,16 @@ static void fix_read_only(const SandboxScene *s, const SandboxAccess *a, Sandbox
         sandbox_finding_fix_word(f, "ReadWritePaths", prefix, path, /* suffix= */ NULL);
 }
 
+static void fix_no_exec(const char *path, const SandboxAccess *inside, SandboxFinding *f) {
+        struct statvfs vfs;
+
+        sandbox_finding_fix_word(f, "ExecPaths", /* prefix= */ NULL, path, /* suffix= */ NULL);
+
+        /* That makes a mount of its own, which the manager leaves writable. ReadOnlyPaths= would undo it. */
+        if (fstatvfs(inside->fd, &vfs) >= 0 && (vfs.f_flag & ST_RDONLY))
+                sandbox_finding_fix_word(f, "BindReadOnlyPaths", /* prefix= */ NULL, path, /* suffix= */ NULL);
+}
+
 static void fix_read_only_bind(const SandboxMountRule *rule, SandboxFinding *f) {
         /* This takes the place of the line that an earlier fix has added. */
         if (rule->line->origin == SANDBOX_FROM_TRIAL)
@@ -316,14 +342,16 @@ static int blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, 
         bool has_others = read_only && STR_IN_SET(key, "ReadOnlyPaths", "ProtectSystem") &&
                 blame_other_read_only(s, rule, inside->at, f);
 
+        if (read_only && streq(inside->at, "/"))
+                advise_place(f);
+
         /* Of two settings for one path, the stricter wins. */
         bool same_path = path_equal(rule->path, inside->at);
 
         if (same_path && STR_IN_SET(key, "ReadOnlyPaths", "NoExecPaths"))
                 sandbox_finding_fix_list(f, key, STRV_MAKE(rule->written), /* prefix= */ NULL);
         else if (!read_only)
-                sandbox_finding_fix_word(f, "ExecPaths", /* prefix= */ NULL,
-                                         rule->restriction ? inside->at : rule->path, /* suffix= */ NULL);
+                fix_no_exec(rule->restriction ? inside->at : rule->path, inside, f);
         else if (same_path && streq(key, "ProtectSystem") && streq(rule->path, "/etc"))
                 sandbox_finding_fix(f, "ProtectSystem=yes");
         else if (same_path && streq(key, "BindReadOnlyPaths"))

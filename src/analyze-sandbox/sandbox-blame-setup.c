@@ -305,6 +305,9 @@ static int blame_program(SandboxRun *run, SandboxFinding *f) {
         if (run->request.commands != SANDBOX_RUN_GIVEN)
                 sandbox_finding_say(f, "%s cannot be executed.", program);
 
+        if (run->request.command && !run->request.command[1] && strchr(run->request.command[0], ' '))
+                sandbox_finding_advise(f, "The command is not run by a shell. For that, put sh -c in front of it.");
+
         if (!path_is_absolute(program) && find_executable(program, &found) < 0) {
                 sandbox_finding_say(f, "There is no program %s in the search path.", program);
                 f->explained = true;
@@ -409,6 +412,12 @@ int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d) {
                 r = sandbox_finding_result(f);
         if (r < 0)
                 return log_error_errno(r, "Failed to find out why the set-up failed: %m");
+
+        FOREACH_ARRAY(l, f->culprits, f->n_culprits)
+                if (strstr((*l)->written, " #")) {
+                        f->advice = mfree(f->advice);
+                        sandbox_finding_advise(f, "A comment needs a line of its own. Here it is part of the value.");
+                }
 
         if (f->n_culprits > 0 || f->fix)
                 d->verdict = SANDBOX_VERDICT_SETTINGS;

@@ -14,6 +14,7 @@
 #include "stdio-util.h"
 #include "string-util.h"
 #include "strv.h"
+#include "terminal-util.h"
 
 #define VERSION_WITH_HANDOFF_TIMESTAMP 256U
 #define HANDOFF_SIZE_MAX 16U
@@ -200,9 +201,17 @@ static int start_debugger(SandboxDebugger *d) {
         if (build_command(d, &argv) < 0)
                 return log_oom();
 
-        r = pidref_safe_fork("(debugger)",
-                             FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_DEATHSIG_SIGTERM|FORK_LOG,
-                             &d->process);
+        /* Our terminal is raw while we forward the command's, so that is the one to write to. */
+        bool shares_pty = d->run->request.term && isatty_safe(STDERR_FILENO);
+        int error_fd = shares_pty ? d->run->stdio.fds[0] : STDERR_FILENO;
+
+        r = pidref_safe_fork_full(
+                        "(debugger)",
+                        (const int[3]) { STDIN_FILENO, STDOUT_FILENO, error_fd },
+                        /* except_fds= */ NULL,
+                        /* n_except_fds= */ 0,
+                        FORK_RESET_SIGNALS|FORK_CLOSE_ALL_FDS|FORK_REARRANGE_STDIO|FORK_DEATHSIG_SIGTERM|FORK_LOG,
+                        &d->process);
         if (r < 0)
                 return r;
         if (r == 0) {

@@ -77,6 +77,16 @@ static bool holds_one_value(const char *key) {
         return false;
 }
 
+/* Whether a line makes the same bind mount writable, or the directory of a file that the other names. */
+static bool widens(const char *line, const char *other) {
+        const char *bound = startswith(line, "BindPaths="), *rest = startswith(other, line);
+
+        if (bound)
+                return streq_ptr(startswith(other, "BindReadOnlyPaths="), bound);
+
+        return startswith(line, "ReadWritePaths=/") && rest && rest[0] == '/' && !strchr(rest + 1, '/');
+}
+
 static void add_fix_line(SandboxFinding *f, const char *line) {
         size_t key_length = strcspn(line, "="), kept = 0;
 
@@ -89,8 +99,7 @@ static void add_fix_line(SandboxFinding *f, const char *line) {
         STRV_FOREACH(earlier, f->fix) {
                 char *s = TAKE_PTR(*earlier);
 
-                if (streq(s, line) || (supersedes && strneq(s, line, key_length + 1)) ||
-                    (streq(key, "BindPaths") && streq_ptr(startswith(s, "BindReadOnlyPaths"), line + key_length)))
+                if (streq(s, line) || (supersedes && strneq(s, line, key_length + 1)) || widens(line, s))
                         free(s);
                 else
                         f->fix[kept++] = s;

@@ -18,7 +18,7 @@ typedef struct SandboxFinding {
         bool explained;               /* The cause is known, be it the unit or not */
         bool insufficient;            /* Something outside the unit stands in the way too */
         char *unwritten;              /* A file that it could not create or change */
-        struct timespec modified;     /* When that was last changed; zero if it is missing */
+        struct timespec modified;     /* When its inode was last changed; zero if it is missing */
         bool out_of_memory;           /* So that not every sentence needs checking */
 } SandboxFinding;
 

@@ -127,7 +127,7 @@ static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
                 refusal->second_path = sandbox_read_path(task, type->path + 1 + type->at, type->at,
                                                          /* ret_given= */ NULL);
 
-        if (type->kind == SANDBOX_CALL_MAP && (args[2] & PROT_EXEC) && !(args[3] & MAP_ANONYMOUS))
+        if (type->kind == SANDBOX_CALL_MAP && refusal->error == EPERM && !(args[3] & MAP_ANONYMOUS))
                 refusal->path = sandbox_descriptor_path(task, (int) args[4]);
 
         if (IN_SET(type->kind, SANDBOX_CALL_WRITE, SANDBOX_CALL_WRITEV))
@@ -186,6 +186,7 @@ static void note_refusal(
         };
 
         read_objects(refusal, task);
+        refusal->own_file = refusal->path && streq_ptr(refusal->path, o->last_created);
 
         /* A daemon may have given up privileges since it started. */
         if (IN_SET(error, EPERM, EACCES, EROFS, EINVAL))
@@ -213,8 +214,7 @@ static void note_text(
                 SandboxWords *w = sandbox_observer_words(o, 0);
 
                 /* Many programs write a line in pieces. */
-                if (!w || w->tid != task->tid || w->destination != destination || endswith(w->text, "\n") ||
-                    strlen(w->text) == sizeof(w->text) - 1) {
+                if (!w || w->tid != task->tid || w->destination != destination || w->is_complete) {
                         /* Data must not push the messages out. */
                         if (destination == SANDBOX_TO_FILE && o->n_unshown++ >= UNSHOWN_LINES_MAX)
                                 return;
@@ -229,6 +229,7 @@ static void note_text(
 
                 *(char*) mempcpy(w->text + used, p, n) = '\0';
                 w->when = o->now;
+                w->is_complete = newline || used + n == sizeof(w->text) - 1;
                 p = next;
         }
 }
@@ -254,9 +255,34 @@ static SandboxDestination find_destination(const SandboxObserver *o, const Sandb
         return file && endswith(file, ".log") ? SANDBOX_TO_LOG : SANDBOX_TO_FILE;
 }
 
+/* Returns whether it is a message of syslog(), which begins as in "<27>Jan  2 14:00:00 ". */
+static bool note_syslog(SandboxObserver *o, const SandboxTask *task) {
+        const uint64_t *args = task->call.args;
+        char head[sizeof("<191>Jan  2 14:00:00 ")] = {};
+
+        (void) sandbox_task_read(task, args[1], head, MIN((size_t) args[2], sizeof(head) - 1));
+
+        size_t n_digits = strspn(head + 1, DIGITS), size = n_digits + STRLEN("<>Jan  2 14:00:00 ");
+
+        if (head[0] != '<' || n_digits == 0 || size > strlen(head) || head[n_digits + 1] != '>' ||
+            head[size - STRLEN(":00 ")] != ':')
+                return false;
+
+        note_text(o, task, SANDBOX_TO_LOG, args[1] + size, args[2] - size);
+
+        SandboxWords *w = sandbox_observer_words(o, 0);
+        if (w)
+                w->is_complete = true;
+
+        return true;
+}
+
 static void note_output(SandboxObserver *o, const SandboxTask *task, const SandboxCallType *type) {
         const uint64_t *args = task->call.args;
         struct iovec parts[IOVECS_MAX];
+
+        if (type->kind == SANDBOX_CALL_ADDRESS && note_syslog(o, task))
+                return;
 
         /* Other files mostly get data. A message in one of them follows a refusal closely. */
         const SandboxRefusal *last = sandbox_observer_refusal(o, 0);
@@ -430,8 +456,12 @@ static int note_execution(SandboxObserver *o, SandboxTask *task) {
         if (task->set_id)
                 note_refusal(o, task, &call, SANDBOX_RAN_SET_ID, /* error= */ 0);
 
-        if (task->is_command && free_and_strdup(&o->program, task->program) < 0)
-                return log_oom();
+        if (task->is_command) {
+                o->pid = task->tid;
+
+                if (free_and_strdup(&o->program, task->program) < 0)
+                        return log_oom();
+        }
 
         if (o->command_started)
                 return 0;

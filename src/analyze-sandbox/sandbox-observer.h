@@ -32,6 +32,7 @@ typedef struct SandboxRefusal {
         pid_t tid;
         char *program;
         bool set_id;          /* The program has a set-ID bit that had no effect */
+        bool own_file;        /* The path is what the command has last created */
         bool is_worker;       /* A child that runs the same program as the command */
 
         const char *name;
@@ -67,6 +68,7 @@ typedef struct SandboxWords {
         SandboxMoment when;
         pid_t tid;
         SandboxDestination destination;
+        bool is_complete;
         char text[512];
 } SandboxWords;
 
@@ -100,6 +102,7 @@ typedef struct SandboxObserver {
         char *last_created;
         char *pid_file;           /* The last one created that is named like one */
         char *program;            /* Of the command itself */
+        pid_t pid;
         int status;               /* Of the same, once it has ended */
 
         /* Set by the caller */

@@ -72,8 +72,11 @@ void sandbox_plan_host_tools(SandboxPlan *p) {
                 sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "BindReadOnlyPaths",
                                  "%s:" SANDBOX_HOST_TOOLS_ROOT "%s", *directory, *directory);
 
+        /* Not for the top, where this would take the place of our file system. */
         if (sandbox_unit_last(&p->service->unit, "NoExecPaths"))
-                sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "ExecPaths", "+" SANDBOX_HOST_TOOLS_ROOT);
+                STRV_FOREACH(directory, t->directories)
+                        sandbox_plan_add(p, SANDBOX_IN_SERVICE, reason, "ExecPaths",
+                                         "+" SANDBOX_HOST_TOOLS_ROOT "%s", *directory);
 
         plan_script(p, reason);
 

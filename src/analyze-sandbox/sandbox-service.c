@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "alloc-util.h"
 #include "log.h"
@@ -47,6 +48,11 @@ static int service_name(const char *given, bool from_files, char **ret) {
         if (r < 0 || !unit_name_is_valid(name, UNIT_NAME_ANY))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL), "'%s' is not a valid unit name.",
                                        SANDBOX_SAFE(given));
+
+        if (endswith(name, ".socket") || endswith(name, ".timer") || endswith(name, ".path"))
+                return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
+                                       "%s is not a service. Name the one that it starts, by default %.*s.service.",
+                                       name, (int) (strrchr(name, '.') - name), name);
 
         if (!endswith(name, ".service"))
                 return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
@@ -279,6 +285,9 @@ static int load_installed(SandboxManager *m, const SandboxOptions *o, SandboxSer
         r = find_files(m, o, s, &files);
         if (r < 0)
                 return log_error_errno(r, "Failed to look for the files of %s: %m", s->unit.id);
+        if (isempty(files.fragment) && endswith(o->unit, ".service") && access(o->unit, F_OK) >= 0)
+                return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found. For the file, say ./%s.",
+                                       s->unit.id, SANDBOX_SAFE(o->unit));
         if (isempty(files.fragment))
                 return log_error_errno(SYNTHETIC_ERRNO(ENOENT), "Unit %s not found.", s->unit.id);
 

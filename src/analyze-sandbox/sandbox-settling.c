@@ -14,6 +14,8 @@
 /* A daemon that has reported readiness has little left to set up. */
 #define AFTER_READINESS_USEC (1 * USEC_PER_SEC)
 
+#define SLOW_STOP_USEC (2 * USEC_PER_SEC)
+
 void sandbox_settling_done(SandboxSettling *s) {
         assert(s);
 
@@ -50,14 +52,26 @@ static const char* awaited_step(const SandboxRun *run) {
         return streq(run->plan.type, "forking") ? "it to go into the background" : "it to report readiness";
 }
 
+static int restart_timer(SandboxSettling *s, usec_t usec) {
+        int r = sd_event_source_set_time_relative(s->timer, usec);
+        if (r < 0)
+                return r;
+
+        return sd_event_source_set_enabled(s->timer, SD_EVENT_ONESHOT);
+}
+
 static int on_timer(sd_event_source *source, uint64_t usec, void *userdata) {
         SandboxSettling *s = ASSERT_PTR(userdata);
 
-        if (s->run->stopping)
+        if (s->run->stopping) {
+                if (s->announce && s->run->signal == 0)
+                        log_info("Waiting for it to stop. Ctrl-C kills it.");
                 return 0;
+        }
 
         if (s->state != SANDBOX_STARTING) {
                 s->state = sandbox_twin_is_up(&s->run->twin) ? SANDBOX_SETTLED : SANDBOX_TIMED_OUT;
+                (void) restart_timer(s, SLOW_STOP_USEC);
                 return 0;
         }
 
@@ -67,8 +81,7 @@ static int on_timer(sd_event_source *source, uint64_t usec, void *userdata) {
                 log_info("%s is not up yet. Waiting up to %s for %s.",
                          s->run->service->unit.id, FORMAT_TIMESPAN(grace(s), USEC_PER_SEC), awaited_step(s->run));
 
-        if (sd_event_source_set_time_relative(source, grace(s)) < 0 ||
-            sd_event_source_set_enabled(source, SD_EVENT_ONESHOT) < 0)
+        if (restart_timer(s, grace(s)) < 0)
                 s->state = SANDBOX_TIMED_OUT;
 
         return 0;
@@ -95,6 +108,7 @@ int sandbox_settling_update(SandboxSettling *s, const SandboxRun *run) {
         s->timer = sd_event_source_disable_unref(s->timer);
 
         usec = up && s->is_default && streq(run->plan.type, "notify") ? AFTER_READINESS_USEC : s->usec;
+        s->up_usec = usec;
 
         r = sd_event_add_time_relative(run->event, &s->timer, CLOCK_MONOTONIC, usec, USEC_PER_MSEC, on_timer, s);
         if (r < 0)

@@ -21,6 +21,7 @@ typedef struct SandboxSettling {
 
         const SandboxRun *run;
         SandboxSettlingState state;
+        usec_t up_usec;
         sd_event_source *timer;
 } SandboxSettling;
 

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <sched.h>
+#include <sys/mount.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -15,6 +16,7 @@
 #include "log.h"
 #include "path-util.h"
 #include "process-util.h"
+#include "rm-rf.h"
 #include "sandbox-tracer.h"
 #include "sandbox-tripwire.h"
 #include "socket-util.h"
@@ -100,10 +102,27 @@ static void resume(const Task *task, int signal) {
         (void) trace(task->public.stepping ? PTRACE_SYSCALL : PTRACE_CONT, task->public.tid, 0, signal);
 }
 
+/* For a oneshot service's further ExecStart= lines, a newer manager loads credentials only if it finds none. */
+static void close_gate(SandboxTracer *t) {
+        const SandboxPlan *plan = t->twin->plan;
+
+        if (!streq(plan->type, "oneshot"))
+                return;
+
+        _cleanup_free_ char *path = path_join(plan->survey->runtime_directory, "credentials", plan->twin);
+
+        if (path && umount2(path, MNT_DETACH|UMOUNT_NOFOLLOW) < 0 && geteuid() != 0 && chmod(path, 0700) >= 0)
+                (void) rm_rf(path, REMOVE_ROOT|REMOVE_PHYSICAL);
+}
+
 static int notify(SandboxTracer *t, Task *task, SandboxTraceEvent event) {
         pid_t tid = task->public.tid;
 
         int r = t->handler(&task->public, event, t->userdata);
+
+        if (event == SANDBOX_TRACE_EXITING && task->public.is_command && task->public.is_main)
+                close_gate(t);
+
         if (r == SANDBOX_TRACE_CONTINUE)
                 resume(task, /* signal= */ 0);
         else if (r == SANDBOX_TRACE_HAND_OVER) {

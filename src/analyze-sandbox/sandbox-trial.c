@@ -10,6 +10,7 @@
 #include "sandbox-trial.h"
 #include "string-util.h"
 #include "strv.h"
+#include "time-util.h"
 
 typedef struct Watch {
         SandboxObserver observer;
@@ -83,9 +84,18 @@ static int diagnose(SandboxRun *run, Watch *w) {
         if (run->outcome.end == SANDBOX_SETUP_FAILED && !(w->judged && !streq(run->outcome.result, "resources")))
                 return sandbox_blame_setup(run, d);
 
-        r = w->judged ? 0 : judge(w);
-        if (r < 0)
-                return r;
+        /* What we have seen is of an earlier command. */
+        if (streq(run->plan.type, "oneshot") && run->twin.failed_pid > 0 &&
+            (pid_t) run->twin.failed_pid != w->observer.pid) {
+                sandbox_observer_done(&w->observer);
+                w->judged = false;
+        }
+
+        if (!w->judged) {
+                r = judge(w);
+                if (r < 0)
+                        return r;
+        }
 
         if (obstacle)
                 sandbox_finding_say(&d->finding, "The command could not be watched: %s.", obstacle);
@@ -121,6 +131,27 @@ static int judge_settled(SandboxTrial *t, Watch *w) {
         t->watch_always = true;
         sandbox_finding_say(&d->finding, "The daemon stays up, but that ends its worker.");
         return false;
+}
+
+/* Returns whether it works. */
+static int judge_run(SandboxTrial *t, Watch *w) {
+        SandboxRun *run = w->run;
+
+        if (w->settling.state == SANDBOX_SETTLED) {
+                t->is_daemon = true;
+                return judge_settled(t, w);
+        }
+
+        /* The twin may remain without a process, but a service that is to name one may not. */
+        if (run->outcome.end == SANDBOX_SUCCEEDED && sandbox_pid_file_line(run))
+                run->outcome.end = SANDBOX_VANISHED;
+
+        t->ended = run->outcome.end == SANDBOX_SUCCEEDED && !streq(run->plan.type, "oneshot");
+
+        if (run->outcome.end == SANDBOX_SUCCEEDED)
+                return true;
+
+        return w->diagnosis ? diagnose(run, w) : false;
 }
 
 static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
@@ -176,19 +207,22 @@ static int run_once(SandboxTrial *t, SandboxDiagnosis *d) {
                 return log_notice_errno(SYNTHETIC_ERRNO(ECANCELED), "Interrupted.");
         if (run.outcome.end == SANDBOX_DISPLACED)
                 return sandbox_log_displaced(t->service);
-        if (watch.settling.state == SANDBOX_SETTLED)
-                return judge_settled(t, &watch);
 
-        /* The twin may remain without a process, but a service that is to name one may not. */
-        if (run.outcome.end == SANDBOX_SUCCEEDED && sandbox_pid_file_line(&run))
-                run.outcome.end = SANDBOX_VANISHED;
+        r = judge_run(t, &watch);
+        if (r <= 0 || !d)
+                return r;
 
-        t->ended = run.outcome.end == SANDBOX_SUCCEEDED && !streq(run.plan.type, "oneshot");
+        sandbox_diagnosis_done(d);
+        d->verdict = SANDBOX_VERDICT_OK;
 
-        if (run.outcome.end == SANDBOX_SUCCEEDED)
-                return true;
+        if (first && watch.settling.state == SANDBOX_SETTLED)
+                sandbox_finding_say(&d->finding, "It stayed up for %s. --settle= watches it for longer.",
+                                    FORMAT_TIMESPAN(watch.settling.up_usec, USEC_PER_MSEC));
 
-        return d ? diagnose(&run, &watch) : false;
+        if (sandbox_mention_complaints(&d->finding, &watch.observer) < 0)
+                return log_oom();
+
+        return true;
 }
 
 int sandbox_trial_run(SandboxTrial *t, char * const *lines, SandboxDiagnosis *d) {
@@ -213,11 +247,5 @@ int sandbox_trial_run(SandboxTrial *t, char * const *lines, SandboxDiagnosis *d)
                 r = run_once(t, d);
 
         sandbox_unit_remove_trials(u, n_lines);
-
-        if (r > 0 && d) {
-                sandbox_diagnosis_done(d);
-                d->verdict = SANDBOX_VERDICT_OK;
-        }
-
         return r;
 }

@@ -16,6 +16,7 @@ typedef struct SandboxTrial {
         unsigned n_runs;
         usec_t start_usec; /* How long the last run took to come up */
         bool ended;        /* The last run was to stay up, and has exited successfully */
+        bool is_daemon;    /* A run has stayed up */
         bool watch_always;
         int signal;        /* That interrupted us */
 } SandboxTrial;

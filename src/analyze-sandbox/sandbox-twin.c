@@ -257,6 +257,7 @@ int sandbox_twin_find_failed_command(SandboxTwin *t, char **ret_program) {
                 while (r >= 0 &&
                        (r = sd_bus_message_enter_container(reply, SD_BUS_TYPE_STRUCT, "sasbttttuii")) > 0) {
                         int32_t code = 0, status = 0;
+                        uint32_t pid = 0;
                         const char *program;
                         int may_fail = true;
 
@@ -265,11 +266,12 @@ int sandbox_twin_find_failed_command(SandboxTwin *t, char **ret_program) {
                                 r = sd_bus_message_skip(reply, "as");
                         if (r >= 0)
                                 r = sd_bus_message_read(reply, "bttttuii", &may_fail, NULL, NULL, NULL, NULL,
-                                                        NULL, &code, &status);
+                                                        &pid, &code, &status);
                         if (r >= 0)
                                 r = sd_bus_message_exit_container(reply);
 
                         if (r >= 0 && status != 0 && !may_fail) {
+                                t->failed_pid = pid;
                                 t->code = code;
                                 t->status = status;
                                 return strdup_to(ret_program, program);

@@ -15,7 +15,7 @@ typedef struct SandboxTwin {
         char *sub_state;
         char *result;
         char *job_result;     /* Of the start job, once that is done */
-        uint32_t main_pid;
+        uint32_t main_pid, failed_pid;
         int32_t code, status; /* Of the main process, as in siginfo_t */
         bool has_started;
         bool gone;

@@ -22,18 +22,19 @@ static void mention_timeout(const SandboxTrial *t, SandboxDiagnosis *d) {
 
 /* These are only remarks, since the cause may have been mended after the service's last start. */
 static void mention_last_start(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
-        _cleanup_strv_free_ char **required = NULL;
+        _cleanup_strv_free_ char **required = NULL, **parts = NULL;
         _cleanup_free_ char *result = NULL;
         bool condition = true, assertion = true;
         usec_t condition_usec = 0, assertion_usec = 0;
 
-        if (s->from_files || s->running ||
+        if (s->from_files ||
             sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
                             { SANDBOX_UNIT_INTERFACE,    "ConditionResult",    &condition      },
                             { SANDBOX_UNIT_INTERFACE,    "ConditionTimestamp", &condition_usec },
                             { SANDBOX_UNIT_INTERFACE,    "AssertResult",       &assertion      },
                             { SANDBOX_UNIT_INTERFACE,    "AssertTimestamp",    &assertion_usec },
                             { SANDBOX_UNIT_INTERFACE,    "Requires",           &required       },
+                            { SANDBOX_UNIT_INTERFACE,    "ConsistsOf",         &parts          },
                             { SANDBOX_SERVICE_INTERFACE, "Result",             &result         },
                             {},
                     }) < 0)
@@ -47,6 +48,10 @@ static void mention_last_start(SandboxManager *m, const SandboxService *s, Sandb
                 sandbox_finding_say(f, "The service was last ended by its watchdog, which this run did not have.");
         else if (!streq(result, "success"))
                 sandbox_finding_say(f, "The service itself has last failed, with result '%s'.", result);
+
+        STRV_FOREACH(unit, parts)
+                if (endswith(*unit, ".service"))
+                        sandbox_finding_say(f, "%s is a part of it, with a sandbox of its own.", *unit);
 
         STRV_FOREACH(unit, required) {
                 _cleanup_free_ char *state = NULL;

@@ -23,7 +23,9 @@
 #define GIVING_UP_DISTANCE_MAX 12U
 #define ON_THE_SPOT_DISTANCE_MAX 1U
 
+#define SILENT_WORKERS_MIN 3U
 #define QUOTED_LINES_MAX 3U
+#define COMPLAINTS_MAX 3U
 
 typedef enum Link {
         LINK_NONE,
@@ -359,6 +361,25 @@ static int weigh(const SandboxScene *scene, const SandboxObserver *o, Candidate 
         return sandbox_finding_result(&c->finding);
 }
 
+static bool has_ended_workers(const SandboxObserver *o, const Candidate *c) {
+        const SandboxRefusal *refusal = c->refusal, *other;
+        unsigned n = 0;
+
+        if (c->link == LINK_NONE || !refusal->is_worker || refusal->status <= 0 ||
+            !(WIFEXITED(refusal->status) || c->link == LINK_KILLED))
+                return false;
+
+        if (c->link >= LINK_ERROR_QUOTED)
+                return true;
+
+        /* Workers may tell only their master. Then it takes several that have ended in the same way. */
+        for (size_t age = 0; (other = sandbox_observer_refusal(o, age)); age++)
+                n += other->is_worker && other->status == refusal->status && other->name == refusal->name &&
+                        other->tid != refusal->tid;
+
+        return n >= SILENT_WORKERS_MIN - 1;
+}
+
 int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
         _cleanup_(sandbox_scene_done) SandboxScene scene = {};
         const SandboxUnit *u = d->finding.unit;
@@ -397,8 +418,7 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
 
         d->finding = best.finding;
         d->is_weak = best.link == LINK_LAST_ACT || best.is_distant;
-        d->worker_failed = best.link >= LINK_ERROR_QUOTED && best.refusal->is_worker && best.refusal->status > 0 &&
-                (WIFEXITED(best.refusal->status) || best.link == LINK_KILLED);
+        d->worker_failed = has_ended_workers(o, &best);
 
         /* A refusal that we cannot trace to anything is no proof that the unit is innocent. */
         bool explained = d->finding.explained ||
@@ -412,6 +432,59 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
         return MIN(r, 0);
 }
 
+static bool has_complained(const SandboxObserver *o, const Candidate *c) {
+        const SandboxMoment *refused = &c->refusal->when;
+        const SandboxWords *w;
+
+        for (size_t age = 0; (w = sandbox_observer_words(o, age)) && w->when.sequence > refused->sequence; age++)
+                if (w->when.progress - refused->progress <= GIVING_UP_DISTANCE_MAX &&
+                    IN_SET(link_to_words(c, w), LINK_ERROR_QUOTED, LINK_BOTH))
+                        return true;
+
+        return false;
+}
+
+int sandbox_mention_complaints(SandboxFinding *f, const SandboxObserver *o) {
+        _cleanup_(sandbox_scene_done) SandboxScene scene = {};
+        const SandboxRefusal *refusal;
+        unsigned n = 0;
+        int r;
+
+        if (!o->view.taken)
+                return 0;
+
+        r = sandbox_scene_init(&scene, f->unit, &o->view);
+        if (r < 0)
+                return r;
+
+        for (size_t age = 0; n < COMPLAINTS_MAX && (refusal = sandbox_observer_refusal(o, age)); age++) {
+                _cleanup_(sandbox_finding_done) SandboxFinding cause = { .unit = f->unit };
+
+                if (refusal->kind != SANDBOX_CALL_FAILED || repeats_newer(o, age) ||
+                    !has_complained(o, &(const Candidate) { .refusal = refusal }))
+                        continue;
+
+                sandbox_describe_refusal(refusal, &cause);
+
+                r = sandbox_blame_refusal(&scene, refusal, &cause);
+                if (r < 0)
+                        return r;
+                if (cause.n_culprits == 0)
+                        continue;
+
+                sandbox_finding_say(f, "It complained, but went on: %s (%s)",
+                                    cause.evidence[0], SANDBOX_FORMAT_LINE(cause.culprits[0]));
+
+                _cleanup_free_ char *fix = strv_join(cause.fix, " ");
+                if (!isempty(fix))
+                        sandbox_finding_advise(f, "If that matters, try %s", fix);
+
+                n++;
+        }
+
+        return sandbox_finding_result(f);
+}
+
 static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
         const SandboxWords *w, *last[QUOTED_LINES_MAX];
         size_t n = 0;
@@ -423,9 +496,9 @@ static void quote_last_words(SandboxFinding *f, const SandboxObserver *o) {
                                         last[0]->when.progress - w->when.progress <= GIVING_UP_DISTANCE_MAX)))
                                 last[n++] = w;
 
-        /* What comes before the first error is only chatter. */
+        /* What comes before the first error is only chatter, unless that error is just the farewell. */
         for (size_t i = n; i > 0; i--)
-                if (is_error_message(last[i - 1]->text)) {
+                if (is_error_message(last[i - 1]->text) && !strcasestr(last[i - 1]->text, "exiting")) {
                         n = i;
                         break;
                 }
@@ -505,8 +578,7 @@ int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const S
         }
 
         if (o && !o->view.taken && outcome->end == SANDBOX_COMMAND_FAILED)
-                sandbox_finding_say(&end, "This command was not watched: "
-                                          "the manager lets us attach to ExecStart=, and to most others only from systemd 252 on.");
+                sandbox_finding_say(&end, "This command was not watched, as the manager gave us no chance to attach.");
 
         sandbox_finding_merge(&d->finding, &end);
         if (o)

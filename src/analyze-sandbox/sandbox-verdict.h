@@ -36,5 +36,8 @@ void sandbox_diagnosis_suspect(SandboxDiagnosis *d, SandboxFinding *f);
 /* Picks, of all that a command was refused, what made it fail. */
 int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o);
 
+/* For a command that has not failed, the refusals by the sandbox that it has complained of. */
+int sandbox_mention_complaints(SandboxFinding *f, const SandboxObserver *o);
+
 /* Adds what the way it ended says, and settles the verdict. The observer is NULL if there was none. */
 int sandbox_judge_outcome(SandboxDiagnosis *d, const SandboxObserver *o, const SandboxOutcome *outcome);

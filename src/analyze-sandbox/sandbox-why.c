@@ -107,7 +107,7 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, const
 
         const char *headline = headline_table[d->verdict];
         if (d->verdict == SANDBOX_VERDICT_SETTINGS && d->in_setup)
-                headline = "cannot be set up as its settings ask";
+                headline = own ? "cannot be set up as its settings ask" : "cannot start in its sandbox";
 
         fprintf(stderr, "%s%s%s %s.%s\n",
                 d->verdict == SANDBOX_VERDICT_OK ? ansi_highlight_green() : ansi_highlight_red(),
@@ -121,6 +121,9 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, const
 
         if (f->fix)
                 print_fix(f, drop_in, verified);
+
+        if (verified && t->is_daemon)
+                fputs("That is, it stays up. Try a request before you rely on it.\n", stderr);
 
         if (f->advice)
                 fprintf(stderr, "%s\n", f->advice);
@@ -219,7 +222,7 @@ int sandbox_why(SandboxManager *m, SandboxService *s, const SandboxOptions *o, c
         sandbox_diagnosis_init(&d, &s->unit);
 
         if (s->stale)
-                log_notice("The files of %s differ from what the manager has loaded. This is about the files.",
+                log_notice("%s has changed on disk. This is about the files, which it gets after a daemon-reload.",
                            s->unit.id);
 
         int verified = investigate(&t, &d);

@@ -119,3 +119,12 @@ def test_missing_debugger_is_named_before_anything_starts(box, debugger):
     assert (result.status, result.out) == (1, "")
     assert f"{debugger} is not installed" in result.err
     assert not box.exists("/var/lib/app")
+
+
+def test_strace_on_a_terminal_starts_each_line_at_the_margin(box):
+    box.unit("app.service", "ExecStart=/bin/true")
+
+    terminal = box.terminal("sandbox-shell", "-q", "--strace=-e trace=openat,close", "app", "sleep", "0.3")
+
+    terminal.expect(r"openat\([^\n]*\r\nclose\(")
+    assert terminal.wait() == 0

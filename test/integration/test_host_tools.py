@@ -85,3 +85,11 @@ def test_user_service_is_refused_with_the_reason(user):
 
     assert (result.status, result.out) == (1, "")
     assert "needs root" in result.err
+
+
+@pytest.mark.since(252)
+def test_nothing_is_left_where_execution_is_restricted(box):
+    box.unit("app.service", "NoExecPaths=/", "ExecPaths=/bin/true", "ExecStart=/bin/true")
+
+    assert box.sandbox("--host-tools", "app", "id", "-u").ok() == "0\n"
+    assert not box.exists("/run/.host")

@@ -215,3 +215,43 @@ def test_line_from_the_command_line_can_be_the_culprit(box):
     answer = why(box, "-p", "ReadOnlyPaths=/srv", "app")
 
     assert [(culprit["key"], culprit["file"]) for culprit in answer["culprits"]] == [("ReadOnlyPaths", None)]
+
+
+def test_refusal_that_a_working_command_complains_of_is_mentioned(box):
+    box.unit("app.service", "Type=oneshot", "ProtectSystem=strict", "ExecStart=/bin/sh -c 'mkdir /srv/x; echo done'")
+
+    answer = why(box, "app")
+
+    assert (answer["verdict"], answer["culprits"], answer["fix"]) == ("ok", [], None)
+    assert "ProtectSystem=strict" in answer["evidence"][0]
+    assert "ReadWritePaths=/srv" in answer["advice"]
+
+
+def test_daemon_whose_workers_keep_dying_in_silence_does_not_work(box):
+    script = """
+import os, time
+while True:
+    if os.fork() == 0:
+        try:
+            os.setgid(33)
+        except OSError:
+            os._exit(70)
+        time.sleep(99)
+    os.wait()
+"""
+    box.write("/srv/master.py", script)
+    box.unit("app.service", "CapabilityBoundingSet=", "ExecStart=/usr/bin/python3 /srv/master.py")
+
+    assert why(box, "--settle=1.5", "app")["fix"] == "[Service]\nCapabilityBoundingSet=CAP_SETGID\n"
+
+
+@pytest.mark.before(252)
+def test_command_that_was_not_watched_clears_nothing(box):
+    box.unit(
+        "app.service", "Type=oneshot", "ProtectSystem=strict", "ExecStart=/bin/true", "ExecStart=/bin/mkdir /srv/x"
+    )
+
+    answer = why(box, "app")
+
+    assert answer["verdict"] == "unknown"
+    assert "not watched" in answer["evidence"][-1]

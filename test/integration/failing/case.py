@@ -52,7 +52,7 @@ def python(script: str) -> str:
     return "#!/usr/bin/python3\nimport os, sys\n" + textwrap.dedent(script) + "\n"
 
 
-# An older manager loads no credential for ExecStartPre=, so the tool cannot attach to that.
+# An older manager loads no credential for ExecStartPre= or a second ExecStart=, so the tool cannot attach to those.
 WATCHES_PREPARATION = 252
 
 

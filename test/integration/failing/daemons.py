@@ -145,4 +145,14 @@ DAEMONS = [
         names="/srv/data/pid",
         fix=r"ReadWritePaths=/srv/data",
     ),
+    Case(
+        "second-command-of-a-user-oneshot",
+        python("import socket; socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)"),
+        ("ExecStart=/bin/echo first", f"ExecStart={PROGRAM}"),
+        culprits=("RestrictAddressFamilies",),
+        names="AF_NETLINK",
+        fix=r"RestrictAddressFamilies=AF_NETLINK",
+        user=True,
+        since=WATCHES_PREPARATION,
+    ),
 ]

@@ -150,4 +150,9 @@ INNOCENT = [
         names="#!",
         stage="setup",
     ),
+    Case(
+        "error-in-syslog",
+        python("import syslog; syslog.syslog(syslog.LOG_ERR, 'bad option in line 3'); os._exit(1)"),
+        names="bad option in line 3",
+    ),
 ]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Refused for a path."""
 
-from .case import DATA, SHRUGS, WATCHES_PREPARATION, Case, python, sh
+from .case import DATA, PROGRAM, SHRUGS, WATCHES_PREPARATION, Case, python, sh
 
 PATHS = [
     Case(
@@ -113,7 +113,7 @@ PATHS = [
         setup="install -D /bin/true /opt/app/convert",
         culprits=("NoExecPaths",),
         names="/opt/app/convert",
-        fix=r"ExecPaths=-?/opt/app\S*",
+        fix=r"ExecPaths=/opt/app/convert\nBindReadOnlyPaths=/opt/app/convert",
         since=248,
     ),
     Case(
@@ -123,7 +123,7 @@ PATHS = [
         setup="install -D /usr/lib/*/libuuid.so.1 /opt/app/plugin.so",
         culprits=("NoExecPaths",),
         names="/opt/app/plugin.so",
-        fix=r"ExecPaths=-?/opt/app\S*",
+        fix=r"ExecPaths=/opt/app/convert\nBindReadOnlyPaths=/opt/app/convert",
         since=248,
     ),
     Case(
@@ -300,5 +300,49 @@ PATHS = [
         names="/srv/data",
         fix=r"ReadWritePaths=/srv/data",
         once=True,
+    ),
+    Case(
+        "certificate-linked-within-home",
+        sh("cat /home/certs/live/cert.pem"),
+        setup="mkdir -p /home/certs/live; cd /home/certs; touch 1.pem; ln -s ../1.pem live/cert.pem",
+        culprits=("ProtectHome",),
+        names="/home/certs/live/cert.pem",
+        fix=r"ProtectHome=tmpfs\nBindReadOnlyPaths=/home/certs/live/cert.pem|ProtectHome=read-only",
+    ),
+    Case(
+        "second-command-of-a-oneshot",
+        sh("echo state >/srv/data/state"),
+        ("ExecStart=/bin/echo first", "ExecStart=-/bin/false", f"ExecStart={PROGRAM}"),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/data/state",
+        fix=r"ReadWritePaths=/srv/data",
+        since=WATCHES_PREPARATION,
+    ),
+    Case(
+        "first-run-creates-what-later-ones-find",
+        sh("test -d /srv/spool/new || mkdir /srv/spool/new; echo state >>/srv/data/state"),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/spool",
+        fix=r"ReadWritePaths=/srv/spool /srv/data",
+    ),
+    Case(
+        "library-on-a-noexec-mount",
+        python("import ctypes; ctypes.CDLL('/opt/plugin.so')"),
+        ("NoExecPaths=/", "ExecPaths=/usr"),
+        setup="install -m 0644 /usr/lib/*/libz.so.1 /opt/plugin.so",
+        culprits=("NoExecPaths",),
+        names="/opt/plugin.so",
+        fix=r"ExecPaths=/opt/plugin.so\nBindReadOnlyPaths=/opt/plugin.so",
+        since=252,
+    ),
+    Case(
+        "own-file-unreadable-for-its-helper",
+        sh("echo state >/tmp/state; setpriv --reuid=nobody --regid=nogroup --clear-groups cat /tmp/state"),
+        ("User", "CapabilityBoundingSet", "UMask=0077"),
+        culprits=("UMask",),
+        names="/tmp/state",
+        fix=r"UMask=0022",
     ),
 ]
