@@ -21,8 +21,8 @@ TOOLS = f"--bind-ro={PROJECT}/tools:/tools"
 def build_programs(directory: Path) -> None:
     """Builds in the oldest root, so that they run in all of them."""
     with boot(OLDEST, nspawn_options=[TOOLS, f"--bind={directory}:/out"]) as box:
-        box.ok("cc -O2 -o /out/bench-client /tools/bench-client.c -lsystemd")
-        box.ok("cc -O2 -o /out/bench-usage /tools/bench-usage.c")
+        for name, libraries in {"client": "-lsystemd", "relay": "-lutil", "tracer": "", "usage": ""}.items():
+            box.ok(f"cc -O2 -o /out/bench-{name} /tools/bench-{name}.c {libraries}")
 
 
 def measure(name: str, tree: Path, programs: Path, arguments: list[str]) -> bool:

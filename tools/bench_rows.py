@@ -51,6 +51,7 @@ class Input:
     settings: Sequence[str] = ()
     variables: Sequence[str] = ()  # Each in a drop-in of its own
     other_units: int = 0
+    loaded: bool = False  # As a service is that is enabled, running or failed
     rounds: int = 30
 
     def properties(self) -> list[str]:
@@ -58,10 +59,13 @@ class Input:
         return [*self.settings, *([f"Environment={' '.join(self.variables)}"] if self.variables else [])]
 
 
+VARIABLES = [f"V{n}={n}" for n in range(1000)]
+
 INPUTS = {
     "one-line": Input("one-line unit"),
     "hardened": Input("hardened unit", HARDENED),
-    "drop-ins": Input("1,000 drop-ins", variables=[f"V{n}={n}" for n in range(1000)], rounds=10),
+    "drop-ins": Input("1,000 drop-ins", variables=VARIABLES, rounds=10),
+    "loaded": Input("1,000 drop-ins, loaded", variables=VARIABLES, loaded=True, rounds=10),
     "unit-files": Input("5,000 unit files", other_units=5000, rounds=10),
 }
 
@@ -148,10 +152,16 @@ def installed(given: Input) -> Iterator[None]:
     for name, extra in ("good.service", ""), ("bad.service", "ReadWritePaths=/missing"):
         paths.append(write_unit(name, *given.settings, extra, f"ExecStart={TRUE}"))
         paths += [write_unit(f"{name}.d/{n:04}.conf", f"Environment={v}") for n, v in enumerate(given.variables)]
+    paths.append(UNITS / "keep.target")
+    paths[-1].write_text("[Unit]\nWants=good.service bad.service\n" if given.loaded else "[Unit]\n")
+    time.sleep(0.1)
     run(["systemctl", "daemon-reload"])
+    run(["systemctl", "start", "keep.target"])
     try:
         yield
     finally:
+        run(["systemctl", "stop", "keep.target"])
+        run(["systemctl", "reset-failed"])
         for path in paths:
             path.unlink()
         run(["systemctl", "daemon-reload"])
@@ -170,37 +180,44 @@ def bare_client(properties: Sequence[str]) -> Command:
     return ["bench-client", *(word for key, value in pairs for word in (key, BUS_TYPES.get(key, "b"), value))]
 
 
-def start(bench: Bench, given: Input) -> None:
-    def after_new_file() -> float:
-        """Any new drop-in makes the manager read all unit directories again."""
-        os.utime("/run/systemd/system", ns=(time.time_ns(), time.time_ns()))
-        return timed(bare_client(given.properties()))()
+def bare_twin(name: str = "good") -> Command:
+    files = [UNITS / f"{name}.service", *sorted(UNITS.glob(f"{name}.service.d/*"))]
+    return ["bench-client", "--twin", *map(str, files)]
 
+
+def start(bench: Bench, given: Input) -> None:
     typed = by_hand(given.properties(), TRUE)
-    ours, one, two, floor, scan = bench.in_turn(
+    ours, one, two, client, twin = bench.in_turn(
         given.rounds,
         timed(tool("good", TRUE)),
         timed(typed),
         timed(["systemctl", "cat", "good"], typed, typed),
         timed(bare_client(given.properties())),
-        after_new_file,
+        timed(bare_twin()),
     )
     compare = partial(bench.compare, "Start, run `true`, exit", given.title, "ms", ours)
     compare("`systemd-run --wait --pipe`", one, 1.0)
     compare("`systemctl cat`, a preflight and a run", two, 0.5)
-    compare("floor: a bare sd-bus client", floor)
-    compare("floor: the same, after a new unit file", scan)
+    compare("floor: a bare client", client)
+    compare("floor: a bare twin", twin)
 
 
 def cost(bench: Bench, given: Input) -> None:
     def usage(command: Command, field: int) -> Callable[[], float]:
-        return lambda: float(run(["bench-usage", *command]).split()[field])
+        def measure() -> float:
+            stopwatch()
+            return float(run(["bench-usage", *command]).split()[field])
 
-    commands = tool("good", TRUE), by_hand(given.properties(), TRUE), bare_client(given.properties())
+        return measure
+
+    commands = tool("good", TRUE), by_hand(given.properties(), TRUE), bare_client(given.properties()), bare_twin()
     for field, (work, unit) in enumerate([("Own CPU time", "ms"), ("Peak memory", "MB")]):
-        ours, theirs, floor = bench.in_turn(given.rounds // 3, *(usage(command, field) for command in commands))
-        bench.compare(work, given.title, unit, ours, "`systemd-run`", theirs, 0.5)
-        bench.compare(work, given.title, unit, ours, "floor: a bare sd-bus client", floor)
+        rounds = given.rounds if unit == "ms" else 3
+        ours, theirs, client, twin = bench.in_turn(rounds, *(usage(command, field) for command in commands))
+        compare = partial(bench.compare, work, given.title, unit, ours)
+        compare("`systemd-run`", theirs, 0.5)
+        compare("floor: a bare client", client)
+        compare("floor: a bare twin", twin)
     bench.limit(work, given.title, unit, ours, 10)
 
 
@@ -212,8 +229,15 @@ def failure(bench: Bench, given: Input) -> None:
         run(["journalctl", "-u", name])
         return elapsed()
 
-    ours, theirs = bench.in_turn(given.rounds, timed(tool("bad", TRUE), fails=True, says="/missing"), run_and_look)
-    bench.compare("A failed set-up, explained", given.title, "ms", ours, "that run and `journalctl -u`", theirs, 0.5)
+    ours, theirs, floor = bench.in_turn(
+        given.rounds,
+        timed(tool("bad", TRUE), fails=True, says="/missing"),
+        run_and_look,
+        timed(bare_twin("bad"), fails=True),
+    )
+    compare = partial(bench.compare, "A failed set-up, explained", given.title, "ms", ours)
+    compare("that run and `journalctl -u`", theirs, 0.5)
+    compare("floor: a bare twin, unexplained", floor)
 
 
 def print_plan(bench: Bench, given: Input) -> None:
@@ -231,11 +255,12 @@ def parallel(bench: Bench) -> None:
             raise WrongResultError(f"{command[0]} ended with the statuses {statuses}")
         return elapsed()
 
-    commands = tool("good", TRUE), by_hand([], TRUE), bare_client([])
-    ours, theirs, floor = bench.in_turn(5, *(partial(at_once, command) for command in commands))
+    commands = tool("good", TRUE), by_hand([], TRUE), bare_client([]), bare_twin()
+    ours, theirs, client, twin = bench.in_turn(5, *(partial(at_once, command) for command in commands))
     compare = partial(bench.compare, "Start, run `true`, exit", "64 at once", "ms", ours)
     compare("`systemd-run --wait --pipe`", theirs, 1.0)
-    compare("floor: a bare sd-bus client", floor)
+    compare("floor: a bare client", client)
+    compare("floor: a bare twin", twin)
 
 
 def pipe(bench: Bench) -> None:
@@ -266,12 +291,13 @@ def terminal(bench: Bench) -> None:
             raise WrongResultError(f"{argv} ended with status {child.returncode} after {received} bytes")
         return size / 1000 / elapsed()
 
-    ours, theirs, floor = bench.in_turn(
-        3, partial(rate, *tool("good")), partial(rate, "systemd-run", "-q", "--pty", "--wait", "--collect"), rate
-    )
+    relays = tool("good"), ["systemd-run", "-q", "--pty", "--wait", "--collect"], ["bench-relay"], []
+    ours, theirs, relay, direct = bench.in_turn(5, *(partial(rate, *command) for command in relays))
     text.unlink()
-    bench.compare("Through the terminal", "100 MB", "MB/s", ours, "`systemd-run --pty`", theirs, 2.0)
-    bench.compare("Through the terminal", "100 MB", "MB/s", ours, "floor: a pty with no relay", floor)
+    compare = partial(bench.compare, "Through the terminal", "100 MB", "MB/s", ours)
+    compare("`systemd-run --pty`", theirs, 2.0)
+    compare("floor: a bare relay", relay)
+    compare("floor: no relay", direct)
 
 
 def calls(bench: Bench) -> None:
@@ -281,13 +307,15 @@ def calls(bench: Bench) -> None:
     }
     for title, program in programs.items():
         plain, *traced = bench.in_turn(
-            3,
+            5,
             timed(tool("good", *program)),
             timed(tool("--why", "--settle=1h", "good", *program)),
             timed(tool("good", "strace", "-f", "-o", "/dev/null", *program)),
+            timed(tool("good", "bench-tracer", *program)),
         )
-        ours, theirs = ([slow / quick for slow, quick in zip(column, plain)] for column in traced)
+        ours, theirs, floor = ([slow / quick for slow, quick in zip(column, plain)] for column in traced)
         bench.compare("Slowdown under `--why`", title, "times", ours, "`strace -f`", theirs, 0.5)
+        bench.compare("Slowdown under `--why`", title, "times", ours, "floor: a bare tracer", floor)
 
 
 def search(bench: Bench) -> None:
@@ -305,8 +333,15 @@ def search(bench: Bench) -> None:
             raise WrongResultError(f"--bisect did not prove {culprit}=:\n{done.stdout}{done.stderr}")
 
         # By hand it takes the run that fails, and one more without each line.
+        drops = [[], *([f"--drop={line.partition('=')[0]}"] for line in THIRTY_SETTINGS)]
+        statuses = [
+            subprocess.run(tool(*drop, *command), capture_output=True, check=False).returncode for drop in drops
+        ]
+        if [drop for drop, status in zip(drops, statuses) if status == 0] != [[f"--drop={culprit}"]]:
+            raise WrongResultError(f"Removing one line at a time did not find {culprit}=")
+
         peer = "each line removed in turn"
-        bench.compare("`--bisect`, 30 settings", title, "runs", [answer["runs"]], peer, [1 + len(THIRTY_SETTINGS)], 0.2)
+        bench.compare("`--bisect`, 30 settings", title, "runs", [answer["runs"]], peer, [len(statuses)], 0.2)
 
 
 def diagnose(bench: Bench) -> None:
