@@ -72,5 +72,6 @@ analyze_sandbox_sources = files(
         'sandbox-untested.c',
         'sandbox-verdict.c',
         'sandbox-view.c',
+        'sandbox-watcher.c',
         'sandbox-why.c',
 )

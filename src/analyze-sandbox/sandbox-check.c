@@ -11,6 +11,7 @@
 #include "fileio.h"
 #include "log.h"
 #include "path-util.h"
+#include "pidref.h"
 #include "process-util.h"
 #include "sandbox-check.h"
 #include "sandbox-delivery.h"

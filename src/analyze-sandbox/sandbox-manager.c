@@ -149,8 +149,15 @@ int sandbox_manager_connect(SandboxManager *m) {
         }
 }
 
+static int log_connect_error(const SandboxManager *m, int r) {
+        if (IN_SET(r, -ENOENT, -ETIMEDOUT))
+                return log_error_errno(r, "The %s service manager is not running.",
+                                       m->scope == RUNTIME_SCOPE_SYSTEM ? "system" : "user");
+
+        return log_error_errno(r, "Failed to connect to the service manager: %m");
+}
+
 int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
-        _cleanup_free_ char *version = NULL;
         bool system = scope == RUNTIME_SCOPE_SYSTEM;
         int r;
 
@@ -176,16 +183,28 @@ int sandbox_manager_open(SandboxManager *m, RuntimeScope scope) {
         if (system)
                 take_turn(m);
 
+        r = sandbox_manager_connect(m);
+        if (r < 0)
+                return log_connect_error(m, r);
+
+        return 0;
+}
+
+int sandbox_manager_identify(SandboxManager *m) {
+        _cleanup_free_ char *version = NULL;
+        int r;
+
+        assert(m);
+
         r = sandbox_manager_get(m, /* unit= */ NULL, (const SandboxProperty[]) {
                         { SANDBOX_MANAGER_INTERFACE, "Version",  &version      },
                         { SANDBOX_MANAGER_INTERFACE, "UnitPath", &m->unit_path },
                         {},
                 });
-        if (IN_SET(r, -ENOENT, -ETIMEDOUT))
-                return log_error_errno(r, "The %s service manager is not running.", system ? "system" : "user");
         if (r < 0)
-                return log_error_errno(r, "Failed to connect to the service manager: %m");
+                return log_connect_error(m, r);
 
+        m->has_answered = true;
         m->version = strtoul(version + strcspn(version, DIGITS), /* endptr= */ NULL, 10);
         if (m->version < VERSION_MIN)
                 return log_error_errno(SYNTHETIC_ERRNO(EOPNOTSUPP), "systemd %s is too old, %u is needed.",
@@ -200,7 +219,7 @@ static bool connection_lost(SandboxManager *m, int r) {
                 return false;
 
         /* A manager that refuses us hangs up before it has answered anything. */
-        if (m->version == 0 && m->n_connections >= 3)
+        if (!m->has_answered && m->n_connections >= 3)
                 return false;
 
         sandbox_manager_disconnect(m);

@@ -21,7 +21,10 @@ typedef struct SandboxManager {
         int turn_fd;
 
         sd_bus *bus;
+        bool has_answered;
         unsigned n_connections;  /* When this changes, signals may have been missed */
+
+        char *watched_twin;      /* The name of ours, if we have one, in memory that the watcher shares */
 
         sd_bus_message_handler_t on_signal;
         void *userdata;
@@ -29,8 +32,10 @@ typedef struct SandboxManager {
 
 void sandbox_manager_done(SandboxManager *m);
 
-/* Logs its failures, which the others leave to the caller. */
+/* These two log their failures, which the others leave to the caller. The first only connects, and the second
+ * waits for the manager to accept that, which takes it a millisecond or two. */
 int sandbox_manager_open(SandboxManager *m, RuntimeScope scope);
+int sandbox_manager_identify(SandboxManager *m);
 
 /* Opening waits for the turn of other runs to end. Ours ends once we have asked for a unit, or have to wait. */
 void sandbox_manager_end_turn(SandboxManager *m);

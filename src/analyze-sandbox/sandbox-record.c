@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <signal.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/mount.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,7 +13,6 @@
 #include "io-util.h"
 #include "log.h"
 #include "path-util.h"
-#include "process-util.h"
 #include "sandbox-claim.h"
 #include "sandbox-delivery.h"
 #include "sandbox-record.h"
@@ -116,7 +112,7 @@ static int remove_traces(SandboxManager *m, const char *twin) {
         return remove_record(&records, twin);
 }
 
-static int clean_up_abandoned(SandboxManager *m, const char *twin) {
+int sandbox_record_clean_up_abandoned(SandboxManager *m, const char *twin) {
         int r;
 
         /* Without its drop-in, a reload would strip a running twin of its settings. */
@@ -161,46 +157,6 @@ static int find_abandoned(const Records *records, char ret_twin[static SANDBOX_T
         return -ENOENT;
 }
 
-static _noreturn_ void watch(SandboxRecord *record, int fd) {
-        SandboxManager m = *record->manager;
-        sigset_t all;
-        char done;
-
-        /* Whatever ends the tool, such as a hangup, must not end us. */
-        assert_se(sigfillset(&all) >= 0);
-        assert_se(sigprocmask(SIG_BLOCK, &all, /* oldset= */ NULL) >= 0);
-
-        if (read(fd, &done, 1) != 1) {
-                m.has_turn = false;
-                m.bus = NULL;
-                m.on_signal = NULL;
-                (void) clean_up_abandoned(&m, record->twin);
-        }
-
-        _exit(EXIT_SUCCESS);
-}
-
-static int start_watcher(SandboxRecord *record) {
-        _cleanup_close_pair_ int fds[2] = EBADF_PAIR;
-        int r;
-
-        /* Not a pipe, so that writing to a dead watcher need not raise SIGPIPE. */
-        if (socketpair(AF_UNIX, SOCK_STREAM|SOCK_CLOEXEC, 0, fds) < 0)
-                return -errno;
-
-        r = pidref_safe_fork_full("(sandbox-watch)", (const int[3]) { -EBADF, -EBADF, -EBADF }, fds, 1,
-                                  FORK_CLOSE_ALL_FDS|FORK_REARRANGE_STDIO, &record->watcher);
-        if (r < 0)
-                return r;
-        if (r == 0)
-                watch(record, fds[0]);
-
-        record->watcher_fd = TAKE_FD(fds[1]);
-
-        /* Nor must a signal to our process group. Done here, it holds before anything is written. */
-        return RET_NERRNO(setpgid(record->watcher.pid, 0));
-}
-
 static int create_record(SandboxRecord *record) {
         /* A record that cannot be cleaned up stays, so do not go on finding it. */
         for (bool sweep = true;;) {
@@ -221,7 +177,7 @@ static int create_record(SandboxRecord *record) {
                 }
 
                 records_unlock(&records);
-                sweep = clean_up_abandoned(record->manager, twin) >= 0;
+                sweep = sandbox_record_clean_up_abandoned(record->manager, twin) >= 0;
         }
 }
 
@@ -231,12 +187,12 @@ int sandbox_record_open(SandboxRecord *record, SandboxManager *m, const char *tw
         assert(record);
         assert(m);
 
-        *record = (SandboxRecord) { .manager = m, .fd = -EBADF, .watcher_fd = -EBADF, .watcher = PIDREF_NULL };
+        *record = (SandboxRecord) { .manager = m, .fd = -EBADF };
         memcpy(record->twin, twin, sizeof(record->twin));
 
-        r = start_watcher(record);
-        if (r < 0)
-                return log_error_errno(r, "Failed to start the process that cleans up after us: %m");
+        /* Before anything is written. */
+        assert(isempty(m->watched_twin));
+        memcpy(ASSERT_PTR(m->watched_twin), twin, SANDBOX_TWIN_NAME_MAX);
 
         r = create_record(record);
         if (r < 0)
@@ -293,13 +249,8 @@ void sandbox_record_close(SandboxRecord *record) {
                 (void) remove_traces(record->manager, record->twin);
         }
 
-        if (record->watcher_fd >= 0) {
-                (void) send(record->watcher_fd, "", 1, MSG_NOSIGNAL);
-                (void) pidref_wait_for_terminate_and_check(/* name= */ NULL, &record->watcher, /* flags= */ 0);
-        }
+        record->manager->watched_twin[0] = '\0';
 
-        pidref_done(&record->watcher);
-        safe_close(record->watcher_fd);
         safe_close(record->fd);
         *record = (SandboxRecord) {};
 }

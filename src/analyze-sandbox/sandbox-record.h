@@ -1,17 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "pidref.h"
 #include "sandbox-plan.h"
 
-/* A directory that says what there is to clean up after a twin. We do that ourselves; if we die, a watcher
- * process does; and if both die, the next run finds the directory unlocked and does. */
+/* A directory that says what there is to clean up after a twin. We do that ourselves; if we die, the watcher
+ * does; and if both die, the next run finds the directory unlocked and does. */
 typedef struct SandboxRecord {
         SandboxManager *manager;
         char twin[SANDBOX_TWIN_NAME_MAX];
         int fd;
-        int watcher_fd; /* The watcher goes to work when this is closed */
-        PidRef watcher;
         bool twin_has_ended;
 } SandboxRecord;
 
@@ -24,3 +21,6 @@ int sandbox_record_add_mount(SandboxRecord *record, const char *name, int mount_
 
 /* Ends the twin and removes all traces of it. */
 void sandbox_record_close(SandboxRecord *record);
+
+/* The same for a twin whose process is gone. Logs its failures. */
+int sandbox_record_clean_up_abandoned(SandboxManager *m, const char *twin);

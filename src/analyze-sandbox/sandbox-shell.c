@@ -12,6 +12,7 @@
 #include "sandbox-inspect.h"
 #include "sandbox-report.h"
 #include "sandbox-shell.h"
+#include "sandbox-watcher.h"
 #include "sandbox-why.h"
 #include "string-util.h"
 #include "strv.h"
@@ -157,6 +158,7 @@ static int enter(
 
 int sandbox_shell_run(const SandboxOptions *o) {
         _cleanup_(sandbox_manager_done) SandboxManager manager = {};
+        _cleanup_(sandbox_watcher_done) SandboxWatcher watcher = {};
         _cleanup_(sandbox_service_done) SandboxService service = {};
         int r;
 
@@ -165,14 +167,28 @@ int sandbox_shell_run(const SandboxOptions *o) {
         SandboxRequest request = make_request(o);
 
         r = sandbox_manager_open(&manager, o->scope);
-        if (r >= 0)
-                r = sandbox_service_load(&manager, o, &service);
-
-        /* A safeguard, and so not for --no-preflight to skip: a typo must not give a weaker sandbox. */
-        if (r >= 0 && (o->properties || HAS(o, PRINT)))
-                r = sandbox_check_lines(&manager, &service, &request);
         if (r < 0)
                 return r;
+
+        /* Here it takes no time, as the manager is busy accepting the connection. */
+        r = sandbox_watcher_start(&watcher, &manager);
+        if (r < 0)
+                return r;
+
+        r = sandbox_manager_identify(&manager);
+        if (r < 0)
+                return r;
+
+        r = sandbox_service_load(&manager, o, &service);
+        if (r < 0)
+                return r;
+
+        /* A safeguard, and so not for --no-preflight to skip: a typo must not give a weaker sandbox. */
+        if (o->properties || HAS(o, PRINT)) {
+                r = sandbox_check_lines(&manager, &service, &request);
+                if (r < 0)
+                        return r;
+        }
 
         if (HAS(o, PRINT))
                 return print_plan(&manager, &service, o, &request);
