@@ -141,7 +141,7 @@ static int blame_failed_call(const SandboxScene *s, const SandboxRefusal *refusa
                 r = blame_paths(s, refusal, c, f);
         else if (refusal->type->kind == SANDBOX_CALL_ADDRESS)
                 r = sandbox_blame_network(s, refusal, f);
-        if (r < 0 || f->n_culprits > 0 || f->fix)
+        if (r < 0 || sandbox_finding_blames_unit(f))
                 return r;
 
         if (refusal->error == EACCES && refusal->own_file && refusal->operation == SANDBOX_READ && blame_mask(f))

@@ -419,7 +419,7 @@ int sandbox_blame_setup(SandboxRun *run, SandboxDiagnosis *d) {
                         sandbox_finding_advise(f, "A comment needs a line of its own. Here it is part of the value.");
                 }
 
-        if (f->n_culprits > 0 || f->fix)
+        if (sandbox_finding_blames_unit(f))
                 d->verdict = SANDBOX_VERDICT_SETTINGS;
         else if (f->explained)
                 d->verdict = SANDBOX_VERDICT_ELSEWHERE;

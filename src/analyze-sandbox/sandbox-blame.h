@@ -32,6 +32,13 @@ int sandbox_blame_path(
                 const char *path,
                 SandboxOperation operation,
                 SandboxFinding *f);
+int sandbox_blame_hidden(
+                const SandboxScene *s,
+                const SandboxAccess *inside,
+                const SandboxAccess *host,
+                SandboxOperation operation,
+                SandboxFinding *f);
+int sandbox_blame_mount_flag(const SandboxScene *s, const SandboxAccess *inside, SandboxFinding *f);
 int sandbox_blame_device(const SandboxScene *s, const char *path, SandboxOperation operation, SandboxFinding *f);
 int sandbox_blame_crossing(const SandboxScene *s, const char *from, const char *to, SandboxFinding *f);
 int sandbox_blame_full(const SandboxScene *s, const char *path, SandboxFinding *f);
@@ -56,6 +63,9 @@ int sandbox_blame_lifecycle(SandboxManager *m, const SandboxService *s, SandboxF
 /* Whether nothing on the host matches a path or glob, and the finding for a line that names it. */
 bool sandbox_is_missing(const char *pattern);
 void sandbox_blame_missing(SandboxFinding *f, const SandboxLine *l, const char *path);
+
+/* For a write to a directory that is no service's own. Returns whether it is one. */
+bool sandbox_advise_place(const char *directory, SandboxFinding *f);
 
 /* Blames a limit and proposes a higher one. Returns whether it is in force. */
 bool sandbox_blame_limit(const char *key, SandboxFinding *f);

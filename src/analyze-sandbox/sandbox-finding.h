@@ -27,6 +27,11 @@ void sandbox_finding_done(SandboxFinding *f);
 /* Returns whether it says anything, or -ENOMEM. */
 int sandbox_finding_result(const SandboxFinding *f);
 
+/* A fix without a culprit widens one that has been tried. */
+static inline bool sandbox_finding_blames_unit(const SandboxFinding *f) {
+        return f->n_culprits > 0 || f->fix;
+}
+
 void sandbox_finding_blame(SandboxFinding *f, const SandboxLine *l);
 void sandbox_finding_say(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
 void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) _printf_(2, 3);

@@ -112,7 +112,7 @@ static int judge_settled(SandboxTrial *t, Watch *w) {
                 if (d) {
                         sandbox_diagnosis_done(d);
                         sandbox_finding_merge(&d->finding, &w->pid_file);
-                        d->verdict = d->finding.n_culprits > 0 || d->finding.fix ?
+                        d->verdict = sandbox_finding_blames_unit(&d->finding) ?
                                 SANDBOX_VERDICT_SETTINGS : SANDBOX_VERDICT_ELSEWHERE;
                 }
 
