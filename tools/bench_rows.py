@@ -291,7 +291,7 @@ def terminal(bench: Bench) -> None:
             raise WrongResultError(f"{argv} ended with status {child.returncode} after {received} bytes")
         return size / 1000 / elapsed()
 
-    relays = tool("good"), ["systemd-run", "-q", "--pty", "--wait", "--collect"], ["bench-relay"], []
+    relays: list[Command] = [tool("good"), ["systemd-run", "-q", "--pty", "--wait", "--collect"], ["bench-relay"], []]
     ours, theirs, relay, direct = bench.in_turn(5, *(partial(rate, *command) for command in relays))
     text.unlink()
     compare = partial(bench.compare, "Through the terminal", "100 MB", "MB/s", ours)
@@ -333,7 +333,7 @@ def search(bench: Bench) -> None:
             raise WrongResultError(f"--bisect did not prove {culprit}=:\n{done.stdout}{done.stderr}")
 
         # By hand it takes the run that fails, and one more without each line.
-        drops = [[], *([f"--drop={line.partition('=')[0]}"] for line in THIRTY_SETTINGS)]
+        drops: list[list[str]] = [[], *([f"--drop={line.partition('=')[0]}"] for line in THIRTY_SETTINGS)]
         statuses = [
             subprocess.run(tool(*drop, *command), capture_output=True, check=False).returncode for drop in drops
         ]

@@ -52,7 +52,7 @@ int sandbox_search_try_lines(SandboxSearch *s, char * const *lines, SandboxDiagn
         size_t n = strv_length(lines);
         _cleanup_free_ char *joined = strv_join(lines, " ");
 
-        if (n <= 1 || (joined && strlen(joined) <= PROGRESS_WIDTH))
+        if (!lines || n <= 1 || (joined && strlen(joined) <= PROGRESS_WIDTH))
                 log_info("  Run %u %s with %s", s->trial->n_runs, r > 0 ? "works" : "fails",
                          n > 0 ? SANDBOX_SAFE(joined) : "the service's own settings");
         else

@@ -122,23 +122,21 @@ static int weigh(const SandboxScene *scene, const SandboxObserver *o, SandboxCan
         return sandbox_finding_result(&c->finding);
 }
 
+/* The candidate's own worker may be one that our stop has cut short, so this goes by all like it. */
 static bool has_ended_workers(const SandboxObserver *o, const SandboxCandidate *c) {
         const SandboxRefusal *refusal = c->refusal, *other;
         unsigned n = 0;
 
-        if (c->link == SANDBOX_LINK_NONE || !refusal->is_worker || refusal->status <= 0 ||
-            !(WIFEXITED(refusal->status) || c->link == SANDBOX_LINK_KILLED))
+        if (c->link == SANDBOX_LINK_NONE || !refusal->is_worker)
                 return false;
 
-        if (c->link >= SANDBOX_LINK_ERROR_QUOTED)
-                return true;
-
-        /* Workers may tell only their master. Then it takes several that have ended in the same way. */
         for (size_t age = 0; (other = sandbox_observer_refusal(o, age)); age++)
-                n += other->is_worker && other->status == refusal->status && other->name == refusal->name &&
-                        other->tid != refusal->tid;
+                n += other->is_worker && other->kind == refusal->kind && other->name == refusal->name &&
+                        other->error == refusal->error && streq_ptr(other->path, refusal->path) &&
+                        other->status > 0 && (WIFEXITED(other->status) || other->kind == SANDBOX_CALL_KILLED);
 
-        return n >= SILENT_WORKERS_MIN - 1;
+        /* Workers may tell only their master. Then it takes several. */
+        return n >= (c->link >= SANDBOX_LINK_ERROR_QUOTED ? 1 : SILENT_WORKERS_MIN);
 }
 
 int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
