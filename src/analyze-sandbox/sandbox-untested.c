@@ -77,8 +77,12 @@ void sandbox_mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
 
         mention_last_start(t->manager, t->service, f);
 
-        SANDBOX_FOREACH_LINE(l, u, "ExecStartPost")
+        SANDBOX_FOREACH_LINE(l, u, "ExecStartPost") {
                 sandbox_finding_say(f, "This was not run: %s", SANDBOX_FORMAT_LINE(l));
+
+                if (!strchr("-+", l->value[0]))
+                        sandbox_finding_advise(f, "To try ExecStartPost=, give its command to --why.");
+        }
 
         mention_timeout(t, d);
 }

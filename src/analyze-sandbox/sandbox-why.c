@@ -82,13 +82,15 @@ static int print_json(const SandboxTrial *t, const SandboxDiagnosis *d, const ch
         return sandbox_print_json(v, t->options);
 }
 
-static void print_fix(const SandboxFinding *f, const char *drop_in, bool verified) {
+static void print_fix(const SandboxService *s, const SandboxFinding *f, const char *drop_in, bool verified) {
         _cleanup_free_ char *unit = sandbox_quote_shell(f->unit->id), *name = sandbox_quote_shell(drop_in);
         const char *scope = f->unit->specifiers.scope == RUNTIME_SCOPE_USER ? "--user " : "";
 
         fprintf(stderr, "%s this drop-in ", verified ? "It works with" : "Try");
 
-        if (streq(drop_in, DEFAULT_DROP_IN))
+        if (s->from_files)
+                fputs("(or with its lines at the end of the last file):\n", stderr);
+        else if (streq(drop_in, DEFAULT_DROP_IN))
                 fprintf(stderr, "(systemctl %sedit %s):\n", scope, strna(unit));
         else if (f->unit->specifiers.version >= VERSION_NAMING_DROP_INS)
                 fprintf(stderr, "(systemctl %sedit --drop-in=%s %s):\n", scope, strna(name), strna(unit));
@@ -120,7 +122,7 @@ static void print_answer(const SandboxTrial *t, const SandboxDiagnosis *d, const
                 fprintf(stderr, "  %s%s%s\n", ansi_highlight(), SANDBOX_FORMAT_LINE(*l), ansi_normal());
 
         if (f->fix)
-                print_fix(f, drop_in, verified);
+                print_fix(t->service, f, drop_in, verified);
 
         if (verified && t->is_daemon)
                 fputs("That is, it stays up. Try a request before you rely on it.\n", stderr);
