@@ -11,6 +11,7 @@
 #include "sandbox-text.h"
 #include "string-util.h"
 #include "strv.h"
+#include "time-util.h"
 #include "utf8.h"
 
 #define BIT_OF(id) (UINT32_C(1) << SANDBOX_OPTION_##id)
@@ -191,6 +192,9 @@ int sandbox_options_set(SandboxOptions *o, SandboxOption option, const char *arg
                         return log_error_errno(SYNTHETIC_ERRNO(EINVAL),
                                                "--settle= takes a time above zero, not '%s'.",
                                                SANDBOX_SAFE(argument));
+
+                /* So that multiples of it fit in a timer. */
+                o->settle_usec = MIN(o->settle_usec, USEC_PER_YEAR);
                 return 0;
 
         default:

@@ -10,13 +10,26 @@
 #include "sandbox-pid-file.h"
 #include "string-util.h"
 
-const SandboxLine* sandbox_pid_file_line(const SandboxRun *run) {
-        assert(run);
+/* Returns 0 if the manager would not wait for one, or if only the manager can expand its path. */
+static int find_pid_file(const SandboxRun *run, char **ret) {
+        _cleanup_free_ char *value = NULL;
+        int r;
 
         if (run->request.commands != SANDBOX_RUN_OWN || !streq(run->plan.type, "forking"))
-                return NULL;
+                return 0;
 
-        return sandbox_unit_last(&run->service->unit, "PIDFile");
+        r = sandbox_unit_string(&run->service->unit, "PIDFile", &value);
+        if (r < 0)
+                return r;
+        if (!value || strchr(value, '%'))
+                return 0;
+
+        char *path = path_join(path_is_absolute(value) ? "" : run->manager->runtime_directory, value);
+        if (!path)
+                return -ENOMEM;
+
+        *ret = path;
+        return 1;
 }
 
 /* ExecStartPost= may be what writes it, and a directory that we replace is not the one on the host. */
@@ -77,30 +90,32 @@ static int blame_attempt(const SandboxObserver *o, const char *path, SandboxFind
         return 1;
 }
 
-int sandbox_blame_pid_file(const SandboxRun *run, const SandboxObserver *o, SandboxFinding *f) {
-        _cleanup_free_ char *value = NULL, *path = NULL;
+int sandbox_pid_file_is_void(const SandboxRun *run) {
+        _cleanup_free_ char *path = NULL;
         int r;
 
+        assert(run);
+
+        r = find_pid_file(run, &path);
+        if (r <= 0)
+                return r;
+
+        return !names_process(path);
+}
+
+int sandbox_blame_pid_file(const SandboxRun *run, const SandboxObserver *o, SandboxFinding *f) {
+        _cleanup_free_ char *path = NULL;
+        int r;
+
+        assert(run);
         assert(o);
         assert(f);
 
-        const SandboxLine *l = sandbox_pid_file_line(run);
-        if (!l || !can_tell(run))
-                return 0;
-
-        r = sandbox_unit_string(f->unit, "PIDFile", &value);
-        if (r < 0)
+        r = find_pid_file(run, &path);
+        if (r <= 0)
                 return r;
 
-        /* A specifier that only the manager can expand. */
-        if (strchr(value, '%'))
-                return 0;
-
-        path = path_join(path_is_absolute(value) ? "" : run->manager->runtime_directory, value);
-        if (!path)
-                return -ENOMEM;
-
-        if (names_process(path))
+        if (!can_tell(run) || names_process(path))
                 return 0;
 
         sandbox_finding_say(f, "The daemon stays up, but the manager would wait in vain for its PID in %s.", path);
@@ -111,7 +126,7 @@ int sandbox_blame_pid_file(const SandboxRun *run, const SandboxObserver *o, Sand
         if (r > 0)
                 return sandbox_finding_result(f);
 
-        sandbox_finding_blame(f, l);
+        sandbox_finding_blame(f, sandbox_unit_last(f->unit, "PIDFile"));
 
         if (o->pid_file && names_process(o->pid_file)) {
                 sandbox_finding_say(f, "It has written %s instead.", o->pid_file);

@@ -37,7 +37,7 @@ const SandboxLine* sandbox_start_timeout(const SandboxUnit *u, usec_t *ret_usec)
 
 /* How much longer an overdue start may take. */
 static usec_t grace(const SandboxSettling *s) {
-        usec_t usec = MIN(s->usec, USEC_INFINITY / 64) * (PATIENCE - 1), timeout;
+        usec_t usec = s->usec * (PATIENCE - 1), timeout;
 
         if (sandbox_start_timeout(&s->run->service->unit, &timeout) && timeout < usec / TIMEOUT_ALLOWANCE)
                 return timeout * TIMEOUT_ALLOWANCE;

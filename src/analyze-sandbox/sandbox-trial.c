@@ -142,11 +142,17 @@ static int judge_run(SandboxTrial *t, Watch *w) {
                 return judge_settled(t, w);
         }
 
-        /* The twin may remain without a process, but a service that is to name one may not. */
-        if (run->outcome.end == SANDBOX_SUCCEEDED && sandbox_pid_file_line(run))
-                run->outcome.end = SANDBOX_VANISHED;
+        /* The twin has no process left. The service may only end so if its daemon has moved elsewhere, as with su. */
+        if (run->outcome.end == SANDBOX_SUCCEEDED) {
+                int r = sandbox_pid_file_is_void(run);
+                if (r < 0)
+                        return log_oom();
+                if (r > 0)
+                        run->outcome.end = SANDBOX_VANISHED;
+        }
 
-        t->ended = run->outcome.end == SANDBOX_SUCCEEDED && !streq(run->plan.type, "oneshot");
+        t->ended = run->outcome.end == SANDBOX_SUCCEEDED && !streq(run->plan.type, "oneshot") &&
+                !sandbox_unit_last(&t->service->unit, "PIDFile");
 
         if (run->outcome.end == SANDBOX_SUCCEEDED)
                 return true;

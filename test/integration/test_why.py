@@ -76,7 +76,7 @@ def test_daemon_works_once_it_has_settled(box):
 def test_failure_within_the_settling_time_counts(box):
     box.unit("app.service", "ProtectSystem=strict", "ExecStart=/bin/sh -c 'sleep 0.3; mkdir /srv/x'")
 
-    assert why(box, "--settle=1h", "app")["verdict"] == "settings"
+    assert why(box, "--settle=infinity", "app")["verdict"] == "settings"
 
 
 @pytest.mark.parametrize(("work", "verdict"), [("sleep infinity", "ok"), ("sleep 0.1; mkdir /srv/x", "settings")])
@@ -102,6 +102,15 @@ def test_forking_daemon_that_writes_its_pid_file_works(box):
     box.unit("app.service", "Type=forking", "PIDFile=%t/a.pid", "ExecStart=/bin/sh -c 'sleep 99 & echo $! >/run/a.pid'")
 
     assert why(box, "--settle=0.2", "app")["verdict"] == "ok"
+
+
+def test_forking_daemon_that_leaves_the_control_group_works(box):
+    box.ok("mkdir /sys/fs/cgroup/elsewhere")
+    script = "sleep 99 & echo $! >/sys/fs/cgroup/elsewhere/cgroup.procs; echo $! >/run/a.pid"
+    box.unit("app.service", "Type=forking", "PIDFile=/run/a.pid", f"ExecStart=/bin/sh -c '{script}'")
+
+    assert why(box, "--settle=0.2", "app")["verdict"] == "ok"
+    box.start("app")
 
 
 def test_daemon_that_exits_is_said_not_to_stay(box):
