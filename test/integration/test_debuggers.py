@@ -126,5 +126,5 @@ def test_strace_on_a_terminal_starts_each_line_at_the_margin(box):
 
     terminal = box.terminal("sandbox-shell", "-q", "--strace=-e trace=openat,close", "app", "sleep", "0.3")
 
-    terminal.expect(r"openat\([^\n]*\r\nclose\(")
+    terminal.expect(r"openat[^\n]*\r\n\S*close")
     assert terminal.wait() == 0

@@ -19,7 +19,7 @@ def read(pattern):
 
 
 def added_by_patch(path):
-    section = read("patches/*.patch").partition(f"+++ b/{path}\n")[2].partition("\ndiff --git")[0]
+    section = read("patches/0002-*.patch").partition(f"+++ b/{path}\n")[2].partition("\ndiff --git")[0]
     return "".join(re.findall(r"(?m)^\+(.*\n)", section))
 
 

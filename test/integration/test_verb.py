@@ -90,7 +90,7 @@ def test_other_verbs_behave_as_before(box, arguments):
 
 
 def test_upstream_integration_test_passes(box):
-    patch = next(PROJECT.glob("patches/*.patch")).read_text()
+    patch = next(PROJECT.glob("patches/0002-*.patch")).read_text()
     section = patch.partition("+++ b/test/units/TEST-65-ANALYZE.sh\n")[2]
     script = "".join(re.findall(r"(?m)^\+(.*\n)", section))
     # Stand-ins for the three functions of upstream's util.sh that the test calls.

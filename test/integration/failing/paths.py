@@ -123,7 +123,7 @@ PATHS = [
         setup="install -D /usr/lib/*/libuuid.so.1 /opt/app/plugin.so",
         culprits=("NoExecPaths",),
         names="/opt/app/plugin.so",
-        fix=r"ExecPaths=/opt/app/convert\nBindReadOnlyPaths=/opt/app/convert",
+        fix=r"ExecPaths=/opt/app/plugin.so",
         since=248,
     ),
     Case(
