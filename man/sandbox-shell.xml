@@ -443,9 +443,9 @@
         <varname>MemoryMax=</varname> apply to the twin separately, while those of the slice and
         <varname>LimitNPROC=</varname> are shared with the service.</para></listitem>
 
-        <listitem><para><varname>$JOURNAL_STREAM</varname>, <varname>$PIDFILE</varname>,
-        <varname>$FDSTORE</varname> and the watchdog's variables are missing, and so is
-        <varname>$NOTIFY_SOCKET</varname> unless the service's own command runs. On a terminal
+        <listitem><para><varname>$JOURNAL_STREAM</varname>, <varname>$FDSTORE</varname> and the watchdog's
+        variables are missing, and so are <varname>$NOTIFY_SOCKET</varname> and <varname>$PIDFILE</varname>
+        unless the service's own command runs in its place. On a terminal
         <varname>$TERM</varname> is added, and for a shell <varname>$PS1</varname> and
         <varname>$HISTFILE</varname>.</para></listitem>
 

@@ -168,13 +168,13 @@ static int conclude(SandboxSearch *s, SandboxDiagnosis *d, bool in_setup) {
 }
 
 /* No loosening has made it work. The diagnosis is that of the last run that was watched. */
-static int give_up(SandboxSearch *s, SandboxDiagnosis *d, bool in_setup) {
+static int give_up(SandboxSearch *s, SandboxDiagnosis *d, bool in_setup, bool was_killed) {
         _cleanup_(sandbox_finding_done) SandboxFinding f = { .unit = s->unit };
         bool stands = d->verdict == SANDBOX_VERDICT_SETTINGS && (d->in_setup || !d->finding.fix);
 
         /* The first run stopped at a line, whatever else is wrong beyond it. */
         bool blocked = s->n_steps > 0 && s->steps[0].on && s->steps[0].finding.n_culprits > 0 &&
-                (in_setup ? !d->in_setup : s->steps[0].finding.insufficient && !s->is_weak);
+                (in_setup ? !d->in_setup : was_killed || (s->steps[0].finding.insufficient && !s->is_weak));
 
         if (stands || blocked) {
                 int r = sandbox_search_combine(s, &f);
@@ -210,7 +210,7 @@ static int give_up(SandboxSearch *s, SandboxDiagnosis *d, bool in_setup) {
 
 int sandbox_bisect(SandboxTrial *t, SandboxDiagnosis *d) {
         _cleanup_(sandbox_search_done) SandboxSearch s = { .trial = t, .unit = &t->service->unit };
-        bool in_setup = d->in_setup;
+        bool in_setup = d->in_setup, was_killed = d->was_killed;
         int r;
 
         r = follow_evidence(&s, d);
@@ -235,5 +235,5 @@ int sandbox_bisect(SandboxTrial *t, SandboxDiagnosis *d) {
         }
 
         sandbox_search_set(&s, n_evident, s.n_steps, false);
-        return give_up(&s, d, in_setup);
+        return give_up(&s, d, in_setup, was_killed);
 }

@@ -72,6 +72,15 @@ static bool blame_hidden_process(const SandboxRefusal *refusal, SandboxFinding *
         return true;
 }
 
+/* Whether only the file is missing, on the host too. Then the call was not to create it. */
+static bool is_missing_anyway(const SandboxScene *s, const char *path) {
+        _cleanup_(sandbox_access_done) SandboxAccess inside = {};
+
+        return sandbox_access_check(&inside, s->view->root_fd, /* c= */ NULL, path, SANDBOX_SEE) >= 0 &&
+                inside.obstacle == SANDBOX_MISSING && path_equal(inside.at, inside.resolved) &&
+                access(path, F_OK) < 0;
+}
+
 static int blame_paths(
                 const SandboxScene *s,
                 const SandboxRefusal *refusal,
@@ -101,6 +110,9 @@ static int blame_paths(
         SandboxOperation operation = refusal->operation;
         if (refusal->error == ENOENT && (refusal->type->kind == SANDBOX_CALL_ACCESS ||
                                          streq(refusal->name, "connect") || streq(refusal->name, "sendto")))
+                operation = SANDBOX_SEE;
+
+        if (refusal->error == ENOENT && is_missing_anyway(s, refusal->path))
                 operation = SANDBOX_SEE;
 
         /* A hard link leaves the first path's directory alone. */

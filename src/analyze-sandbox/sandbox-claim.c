@@ -180,13 +180,21 @@ static void remove_placeholder(const char *path, bool in_use) {
                 (void) fchmod(fd, 0755);
 }
 
-static void remove_if_empty(const char *path) {
+/* The service may own the tree, and have put a symlink in the way. */
+static bool is_reached_directly(const char *path) {
         _cleanup_free_ char *parent = NULL, *real = NULL;
+
+        if (path_extract_directory(path, &parent) < 0)
+                return false;
+
+        real = realpath(parent, /* resolved_path= */ NULL);
+        return real && path_equal(real, parent);
+}
+
+static void remove_if_empty(const char *path) {
         struct stat st;
 
-        /* The service may own the tree, and have put a symlink in the way. */
-        if (path_extract_directory(path, &parent) < 0 || !(real = realpath(parent, /* resolved_path= */ NULL)) ||
-            !path_equal(real, parent) || lstat(path, &st) < 0)
+        if (!is_reached_directly(path) || lstat(path, &st) < 0)
                 return;
 
         if (S_ISDIR(st.st_mode))
@@ -211,6 +219,11 @@ static void undo(SandboxManager *m, SandboxClaimKind kind, const char *service, 
         case SANDBOX_CLAIM_NEW_DIRECTORY:
                 if (kind == SANDBOX_CLAIM_NEW_TARGET || sandbox_manager_unit_is_busy(m, service) == 0)
                         remove_if_empty(what);
+                break;
+
+        case SANDBOX_CLAIM_PID_FILE:
+                if (sandbox_manager_unit_is_busy(m, service) == 0 && is_reached_directly(what))
+                        (void) unlink(what);
                 break;
 
         case SANDBOX_CLAIM_SCRATCH:

@@ -149,7 +149,7 @@ static bool is_limit(const SandboxRefusal *refusal) {
 
 /* A daemon may take long to shut down, and a batch job goes on to its other items. Their last words count all
  * the same, if they report this very refusal as an error. */
-static void find_link_to_last_words(const SandboxObserver *o, SandboxCandidate *c) {
+static void find_link_to_last_words(const SandboxObserver *o, SandboxCandidate *c, bool backtrace) {
         const SandboxMoment *refused = &c->refusal->when;
         const SandboxWords *w;
 
@@ -160,10 +160,27 @@ static void find_link_to_last_words(const SandboxObserver *o, SandboxCandidate *
                         return;
 
                 SandboxLink link = sandbox_is_error_message(w->text) ? link_to_words(c, w) : SANDBOX_LINK_NONE;
-                if (IN_SET(link, SANDBOX_LINK_ERROR_QUOTED, SANDBOX_LINK_BOTH)) {
+                if (link == SANDBOX_LINK_BOTH || (link == SANDBOX_LINK_ERROR_QUOTED && !backtrace)) {
                         c->link = link;
                         c->complaint = w->when.sequence;
                         c->is_distant = true;
+                        return;
+                }
+        }
+}
+
+/* A child may hand its error to the parent, which reports it, and exit as if all were well. */
+static void find_link_to_parent(const SandboxObserver *o, SandboxCandidate *c, uint64_t end) {
+        const SandboxWords *w;
+
+        for (size_t age = 0; (w = sandbox_observer_words(o, age)); age++) {
+                if (w->when.sequence < c->refusal->when.sequence ||
+                    w->when.progress + SANDBOX_GIVING_UP_DISTANCE < end)
+                        return;
+
+                if (w->tid == o->pid && w->tid != c->refusal->tid && link_to_words(c, w) == SANDBOX_LINK_BOTH) {
+                        c->link = SANDBOX_LINK_BOTH;
+                        c->complaint = w->when.sequence;
                         return;
                 }
         }
@@ -186,6 +203,13 @@ void sandbox_find_link(const SandboxObserver *o, SandboxCandidate *c) {
                 }
                 return;
         }
+
+        /* Runtimes such as Go find out this way whether a file can be polled. */
+        if (!blames_unit && streq(refusal->name, "epoll_ctl"))
+                return;
+
+        if (refusal->overcome && refusal->kind == SANDBOX_CALL_FAILED && refusal->status == 0 && o->status != 0)
+                return find_link_to_parent(o, c, end);
 
         if ((refusal->overcome && refusal->kind != SANDBOX_RAN_SET_ID) ||
             IN_SET(refusal->kind, SANDBOX_SAW_LISTING, SANDBOX_SAW_OWN_FILE, SANDBOX_SAW_LIMIT))
@@ -211,8 +235,8 @@ void sandbox_find_link(const SandboxObserver *o, SandboxCandidate *c) {
                 }
         }
 
-        if (c->link == SANDBOX_LINK_NONE && !backtrace && o->status != 0)
-                find_link_to_last_words(o, c);
+        if (c->link == SANDBOX_LINK_NONE && o->status != 0)
+                find_link_to_last_words(o, c, backtrace);
 
         if (was_passed_over(o, refusal, c->link != SANDBOX_LINK_NONE)) {
                 c->link = SANDBOX_LINK_NONE;

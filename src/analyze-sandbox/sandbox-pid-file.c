@@ -10,28 +10,6 @@
 #include "sandbox-pid-file.h"
 #include "string-util.h"
 
-/* Returns 0 if the manager would not wait for one, or if only the manager can expand its path. */
-static int find_pid_file(const SandboxRun *run, char **ret) {
-        _cleanup_free_ char *value = NULL;
-        int r;
-
-        if (run->request.commands != SANDBOX_RUN_OWN || !streq(run->plan.type, "forking"))
-                return 0;
-
-        r = sandbox_unit_string(&run->service->unit, "PIDFile", &value);
-        if (r < 0)
-                return r;
-        if (!value || strchr(value, '%'))
-                return 0;
-
-        char *path = path_join(path_is_absolute(value) ? "" : run->manager->runtime_directory, value);
-        if (!path)
-                return -ENOMEM;
-
-        *ret = path;
-        return 1;
-}
-
 /* ExecStartPost= may be what writes it, and a directory that we replace is not the one on the host. */
 static bool can_tell(const SandboxRun *run) {
         FOREACH_ARRAY(e, run->plan.entries, run->plan.n_entries)
@@ -90,32 +68,20 @@ static int blame_attempt(const SandboxObserver *o, const char *path, SandboxFind
         return 1;
 }
 
-int sandbox_pid_file_is_void(const SandboxRun *run) {
-        _cleanup_free_ char *path = NULL;
-        int r;
-
+bool sandbox_pid_file_is_void(const SandboxRun *run) {
         assert(run);
 
-        r = find_pid_file(run, &path);
-        if (r <= 0)
-                return r;
-
-        return !names_process(path);
+        return run->survey.pid_file && streq(run->plan.type, "forking") && !names_process(run->survey.pid_file);
 }
 
 int sandbox_blame_pid_file(const SandboxRun *run, const SandboxObserver *o, SandboxFinding *f) {
-        _cleanup_free_ char *path = NULL;
+        const char *path = ASSERT_PTR(run)->survey.pid_file;
         int r;
 
-        assert(run);
         assert(o);
         assert(f);
 
-        r = find_pid_file(run, &path);
-        if (r <= 0)
-                return r;
-
-        if (!can_tell(run) || names_process(path))
+        if (!can_tell(run) || !sandbox_pid_file_is_void(run))
                 return 0;
 
         sandbox_finding_say(f, "The daemon stays up, but the manager would wait in vain for its PID in %s.", path);
@@ -123,16 +89,19 @@ int sandbox_blame_pid_file(const SandboxRun *run, const SandboxObserver *o, Sand
         r = o->view.taken ? blame_attempt(o, path, f) : 0;
         if (r < 0)
                 return r;
-        if (r > 0)
+        if (r > 0) {
+                f->explained = true;
                 return sandbox_finding_result(f);
+        }
 
         sandbox_finding_blame(f, sandbox_unit_last(f->unit, "PIDFile"));
 
         if (o->pid_file && names_process(o->pid_file)) {
                 sandbox_finding_say(f, "It has written %s instead.", o->pid_file);
                 sandbox_finding_fix_word(f, "PIDFile", /* prefix= */ NULL, o->pid_file, /* suffix= */ NULL);
+                f->explained = true;
         } else
-                sandbox_finding_advise(f, "Have the daemon write that file. If it is only late, raise --settle=.");
+                sandbox_finding_advise(f, "Have the daemon write that file.");
 
         return sandbox_finding_result(f);
 }

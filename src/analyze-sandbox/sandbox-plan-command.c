@@ -109,6 +109,11 @@ static int plan_own_command(SandboxPlan *p) {
         p->type = own_type(u);
         sandbox_plan_set_fate(p, "Type", SANDBOX_REWRITTEN, "as far as it says when the command is up");
 
+        if (p->survey->pid_file && p->stands_in) {
+                sandbox_plan_add_variable(p, "as the manager would set it", "PIDFILE", p->survey->pid_file);
+                sandbox_plan_claim(p, SANDBOX_CLAIM_PID_FILE, /* root= */ NULL, p->survey->pid_file);
+        }
+
         if (!p->request->command)
                 return 0;
 

@@ -22,6 +22,7 @@ typedef enum SandboxClaimKind {
         SANDBOX_CLAIM_DIRECTORY,     /* A directory that the manager creates and is told to keep */
         SANDBOX_CLAIM_SOCKET,        /* A listening socket unit */
         SANDBOX_CLAIM_STAND_IN,      /* The right to run in place of a service; this one is not shared */
+        SANDBOX_CLAIM_PID_FILE,      /* One that the daemon creates, and the manager would remove */
 } SandboxClaimKind;
 
 typedef struct SandboxClaim {

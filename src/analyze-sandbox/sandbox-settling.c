@@ -14,6 +14,7 @@
 /* A daemon that has reported readiness has little left to set up. */
 #define AFTER_READINESS_USEC (1 * USEC_PER_SEC)
 
+#define PROLONG_USEC (100 * USEC_PER_MSEC)
 #define SLOW_STOP_USEC (2 * USEC_PER_SEC)
 
 void sandbox_settling_done(SandboxSettling *s) {
@@ -52,6 +53,12 @@ static const char* awaited_step(const SandboxRun *run) {
         return streq(run->plan.type, "forking") ? "it to go into the background" : "it to report readiness";
 }
 
+static void announce_wait(const SandboxSettling *s, const char *awaited) {
+        if (s->announce)
+                log_info("%s is not up yet. Waiting up to %s for %s.",
+                         s->run->service->unit.id, FORMAT_TIMESPAN(grace(s), USEC_PER_SEC), awaited);
+}
+
 static int restart_timer(SandboxSettling *s, usec_t usec) {
         int r = sd_event_source_set_time_relative(s->timer, usec);
         if (r < 0)
@@ -77,9 +84,7 @@ static int on_timer(sd_event_source *source, uint64_t usec, void *userdata) {
 
         s->state = SANDBOX_OVERDUE;
 
-        if (s->announce)
-                log_info("%s is not up yet. Waiting up to %s for %s.",
-                         s->run->service->unit.id, FORMAT_TIMESPAN(grace(s), USEC_PER_SEC), awaited_step(s->run));
+        announce_wait(s, awaited_step(s->run));
 
         if (restart_timer(s, grace(s)) < 0)
                 s->state = SANDBOX_TIMED_OUT;
@@ -115,4 +120,19 @@ int sandbox_settling_update(SandboxSettling *s, const SandboxRun *run) {
                 return log_error_errno(r, "Failed to set a timer: %m");
 
         return 0;
+}
+
+bool sandbox_settling_prolong(SandboxSettling *s, const char *awaited) {
+        assert(s);
+        assert(s->state == SANDBOX_SETTLED);
+
+        if (s->prolonged_usec >= grace(s) || restart_timer(s, PROLONG_USEC) < 0)
+                return false;
+
+        if (s->prolonged_usec == 0)
+                announce_wait(s, awaited);
+
+        s->prolonged_usec += PROLONG_USEC;
+        s->state = SANDBOX_UP;
+        return true;
 }

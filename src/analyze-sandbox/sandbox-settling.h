@@ -21,7 +21,7 @@ typedef struct SandboxSettling {
 
         const SandboxRun *run;
         SandboxSettlingState state;
-        usec_t up_usec;
+        usec_t up_usec, prolonged_usec;
         sd_event_source *timer;
 } SandboxSettling;
 
@@ -29,6 +29,9 @@ void sandbox_settling_done(SandboxSettling *s);
 
 /* Follows the twin's state. Returns > 0 once there is nothing more to wait for. Logs its failures. */
 int sandbox_settling_update(SandboxSettling *s, const SandboxRun *run);
+
+/* Has a daemon that has settled do so again shortly. Returns false once its start would have timed out. */
+bool sandbox_settling_prolong(SandboxSettling *s, const char *awaited);
 
 /* The line that limits the time for the service's start, or NULL. */
 const SandboxLine* sandbox_start_timeout(const SandboxUnit *u, usec_t *ret_usec);

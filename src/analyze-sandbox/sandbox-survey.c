@@ -12,6 +12,7 @@
 #include "fileio.h"
 #include "log.h"
 #include "parse-util.h"
+#include "path-util.h"
 #include "process-util.h"
 #include "sandbox-restriction.h"
 #include "sandbox-survey.h"
@@ -27,6 +28,7 @@ void sandbox_survey_done(SandboxSurvey *survey) {
 
         sandbox_identity_done(&survey->identity);
         free(survey->root);
+        free(survey->pid_file);
         sandbox_directories_done(&survey->directories);
         sandbox_program_done(&survey->program);
         sandbox_host_tools_done(&survey->host_tools);
@@ -234,6 +236,27 @@ static bool slice_limits_units(SandboxManager *m, const SandboxUnit *u) {
         return MIN(soft, hard) != UINT32_MAX;
 }
 
+static int find_pid_file(SandboxSurvey *survey, const SandboxUnit *u) {
+        _cleanup_free_ char *value = NULL;
+        int r;
+
+        r = sandbox_unit_string(u, "PIDFile", &value);
+        if (r < 0)
+                return r;
+
+        /* The second is a specifier that only the manager can expand. */
+        if (!value || strchr(value, '%'))
+                return 0;
+
+        /* As the manager reads it. */
+        if (!path_is_absolute(value))
+                survey->pid_file = path_join(survey->runtime_directory, value);
+        else
+                survey->pid_file = strdup(startswith(value, "/var/run/") ? value + STRLEN("/var") : value);
+
+        return survey->pid_file ? 0 : -ENOMEM;
+}
+
 int sandbox_survey_take(
                 SandboxSurvey *survey,
                 SandboxManager *m,
@@ -255,6 +278,9 @@ int sandbox_survey_take(
         survey->user_namespaces = probe_user_namespaces(&s->unit);
         survey->ipc = assess_ipc(s, &survey->identity);
         survey->slice_limits_units = slice_limits_units(m, &s->unit);
+
+        if (request->commands == SANDBOX_RUN_OWN && find_pid_file(survey, &s->unit) < 0)
+                return log_oom();
 
         r = sandbox_survey_directories(&survey->directories, m, s, &survey->identity);
         if (r < 0)

@@ -25,6 +25,7 @@ typedef struct SandboxSurvey {
         const char *runtime_directory;
         SandboxIdentity identity; /* The twin's */
         char *root;               /* RootDirectory= */
+        char *pid_file;           /* PIDFile=, if the service's own commands are to run */
 
         SandboxDirectories directories;
         SandboxProgram program;

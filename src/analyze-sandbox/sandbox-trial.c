@@ -67,9 +67,13 @@ static int on_change(void *userdata) {
                 return r;
 
         if (w->settling.state == SANDBOX_SETTLED) {
+                sandbox_finding_done(&w->pid_file);
+
                 r = sandbox_blame_pid_file(w->run, &w->observer, &w->pid_file);
                 if (r < 0)
                         return log_error_errno(r, "Failed to check the PID file: %m");
+                if (r > 0 && !w->pid_file.explained && sandbox_settling_prolong(&w->settling, "its PID file"))
+                        return 0;
         }
 
         return sandbox_run_stop(w->run);
@@ -109,6 +113,9 @@ static int judge_settled(SandboxTrial *t, Watch *w) {
         int r;
 
         if (w->pid_file.evidence) {
+                /* Only watching spares the later runs the wait. */
+                t->watch_always = true;
+
                 if (d) {
                         sandbox_diagnosis_done(d);
                         sandbox_finding_merge(&d->finding, &w->pid_file);
@@ -143,13 +150,8 @@ static int judge_run(SandboxTrial *t, Watch *w) {
         }
 
         /* The twin has no process left. The service may only end so if its daemon has moved elsewhere, as with su. */
-        if (run->outcome.end == SANDBOX_SUCCEEDED) {
-                int r = sandbox_pid_file_is_void(run);
-                if (r < 0)
-                        return log_oom();
-                if (r > 0)
-                        run->outcome.end = SANDBOX_VANISHED;
-        }
+        if (run->outcome.end == SANDBOX_SUCCEEDED && sandbox_pid_file_is_void(run))
+                run->outcome.end = SANDBOX_VANISHED;
 
         t->ended = run->outcome.end == SANDBOX_SUCCEEDED && !streq(run->plan.type, "oneshot") &&
                 !sandbox_unit_last(&t->service->unit, "PIDFile");

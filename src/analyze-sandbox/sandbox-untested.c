@@ -62,6 +62,33 @@ static void mention_last_start(SandboxManager *m, const SandboxService *s, Sandb
         }
 }
 
+/* Whether that has mattered, we cannot tell. */
+static void mention_lacks(SandboxManager *m, const SandboxService *s, SandboxFinding *f) {
+        _cleanup_strv_free_ char **required = NULL, **wanted = NULL;
+
+        if (!s->from_files)
+                (void) sandbox_manager_get(m, s->unit.id, (const SandboxProperty[]) {
+                                { SANDBOX_UNIT_INTERFACE, "Requires", &required },
+                                { SANDBOX_UNIT_INTERFACE, "Wants",    &wanted   },
+                                {},
+                        });
+
+        (void) strv_extend_strv(&required, wanted, /* filter_duplicates= */ true);
+
+        STRV_FOREACH(unit, required)
+                if (endswith(*unit, ".service") && sandbox_manager_unit_is_busy(m, *unit) == 0)
+                        sandbox_finding_say(f, "The service's start would start %s, which this run did not.", *unit);
+
+        FOREACH_STRING(key,
+                       "JoinsNamespaceOf", "OpenFile", "StandardInput", "StandardInputData", "StandardInputText",
+                       "WatchdogSec") {
+                const SandboxLine *l = sandbox_unit_last(&s->unit, key);
+
+                if (l && !streq(l->value, "null"))
+                        sandbox_finding_say(f, "This run was without: %s", SANDBOX_FORMAT_LINE(l));
+        }
+}
+
 void sandbox_mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
         assert(t);
         assert(d);
@@ -69,8 +96,14 @@ void sandbox_mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
         const SandboxUnit *u = &t->service->unit;
         SandboxFinding *f = &d->finding;
 
-        if (d->verdict != SANDBOX_VERDICT_OK || t->request.commands != SANDBOX_RUN_OWN)
+        if (t->request.commands != SANDBOX_RUN_OWN || t->n_runs == 0)
                 return;
+
+        if (d->verdict != SANDBOX_VERDICT_OK) {
+                if (d->verdict != SANDBOX_VERDICT_SETTINGS || d->in_setup)
+                        mention_lacks(t->manager, t->service, f);
+                return;
+        }
 
         if (t->ended && !sandbox_unit_switch(u, "RemainAfterExit"))
                 sandbox_finding_say(f, "It exits without an error, so the service does not stay active.");

@@ -3,5 +3,5 @@
 
 #include "sandbox-trial.h"
 
-/* After a run of the service's own commands that has worked, adds what the twin lacks and may fail on. */
+/* After a run of the service's own commands, adds what differs from its real start and may matter. */
 void sandbox_mention_untested(const SandboxTrial *t, SandboxDiagnosis *d);

@@ -177,6 +177,7 @@ int sandbox_judge_refusals(SandboxDiagnosis *d, const SandboxObserver *o) {
 
         d->finding = best.finding;
         d->is_weak = best.link == SANDBOX_LINK_LAST_ACT || best.is_distant;
+        d->was_killed = best.link == SANDBOX_LINK_KILLED && best.refusal->tid == o->pid;
         d->worker_failed = has_ended_workers(o, &best);
 
         /* A refusal that we cannot trace to anything is no proof that the unit is innocent. */

@@ -19,6 +19,7 @@ typedef struct SandboxDiagnosis {
         SandboxVerdict verdict;
         bool in_setup;
         bool is_weak;       /* It failed right after the refusal or complained of it, but not both */
+        bool was_killed;    /* The filter ended the command itself, so there is no doubt */
         bool worker_failed; /* The refusal ended a child that runs the same program */
         SandboxFinding finding;
 

@@ -118,3 +118,14 @@ def test_service_that_starts_meanwhile_ends_the_search(box):
     box.wait_until("pgrep sleep")
     assert box.ok("pgrep --count sleep") == "1\n"
     assert box.show("app", "ActiveState") == "activating"
+
+
+def test_filter_that_kills_is_a_culprit_despite_a_second_fault(box):
+    box.write("/srv/app.py", "import os; os.setpriority(0, 0, 5); raise SystemExit('no such module')")
+    box.unit("app.service", "Type=oneshot", "SystemCallFilter=~setpriority", "ExecStart=/usr/bin/python3 /srv/app.py")
+
+    answer = box.sandbox("--bisect", "--json=short", "app").json()
+
+    assert [culprit["key"] for culprit in answer["culprits"]] == ["SystemCallFilter"]
+    assert not answer["fix_verified"]
+    assert "no such module" in " ".join(answer["evidence"])

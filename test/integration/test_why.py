@@ -113,6 +113,31 @@ def test_forking_daemon_that_leaves_the_control_group_works(box):
     box.start("app")
 
 
+def test_late_pid_file_is_awaited_and_then_removed(box):
+    box.write("/srv/app", "#!/bin/sh\n(sleep 0.5; exec sh -c 'echo $$ >$PIDFILE; exec sleep 99') &\n", 0o755)
+    box.unit("app.service", "Type=forking", "PIDFile=/var/run/a.pid", "ExecStart=/srv/app")
+
+    assert why(box, "--settle=0.1", "app")["verdict"] == "ok"
+    assert not box.exists("/run/a.pid")
+
+
+def test_pid_file_that_never_comes_is_the_culprit(box):
+    box.unit("app.service", "Type=forking", "PIDFile=a.pid", "TimeoutStartSec=0.2", "ExecStart=/bin/sh -c 'sleep 99 &'")
+
+    assert [culprit["key"] for culprit in why(box, "--settle=0.1", "app")["culprits"]] == ["PIDFile"]
+
+
+def test_failed_run_says_what_it_was_without(box):
+    box.unit("db.service", "ExecStart=/bin/sleep infinity")
+    box.unit("app.service", "StandardInputText=secret", "ExecStart=/bin/grep -q .", "[Unit]", "Requires=db.service")
+
+    evidence = " ".join(why(box, "app")["evidence"])
+
+    assert "db.service" in evidence
+    assert "StandardInputText=" in evidence
+    assert "secret" not in evidence
+
+
 def test_daemon_that_exits_is_said_not_to_stay(box):
     box.unit("app.service", "ExecStart=/bin/sh -c 'sleep 99 &'")
 

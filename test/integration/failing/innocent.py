@@ -155,4 +155,21 @@ INNOCENT = [
         python("import syslog; syslog.syslog(syslog.LOG_ERR, 'bad option in line 3'); os._exit(1)"),
         names="bad option in line 3",
     ),
+    Case(
+        "missing-file-opened-for-update",
+        python("open('/srv/data/zone.list', 'r+')"),
+        setup=DATA,
+        names="/srv/data/zone.list does not exist",
+    ),
+    Case(
+        "file-that-cannot-be-polled",
+        python("""
+            import select
+            try:
+                select.epoll().register(open("/etc/passwd"))
+            except PermissionError:
+                os._exit(2)
+        """),
+        names="refused it nothing",
+    ),
 ]

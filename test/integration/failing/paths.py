@@ -345,4 +345,38 @@ PATHS = [
         names="/tmp/state",
         fix=r"UMask=0022",
     ),
+    Case(
+        "child-hands-its-error-to-the-parent",
+        python("""
+            ours, theirs = os.pipe()
+            if os.fork() == 0:
+                try:
+                    open("/srv/data/state", "w")
+                except OSError as error:
+                    os.write(theirs, str(error).encode())
+                os._exit(0)
+            os.close(theirs)
+            os.wait()
+            message = os.read(ours, 999).decode()
+            sys.exit(message + "\\nFAILED to start up" if message else 0)
+        """),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/data/state",
+        fix=r"ReadWritePaths=/srv/data",
+    ),
+    Case(
+        "error-and-then-a-panic",
+        python("""
+            try:
+                open("/srv/data/state", "w")
+            except OSError as error:
+                sys.exit(f"level=ERROR {error}\\npanic: unable to create the log\\ngoroutine 1 [running]:")
+        """),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/data/state",
+        fix=r"ReadWritePaths=/srv/data",
+        once=True,
+    ),
 ]
