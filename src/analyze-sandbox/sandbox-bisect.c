@@ -14,13 +14,17 @@
 /* Where only the search speaks for a line, a command that fails at random must be unlikely to pass. */
 #define CONFIRMATIONS 3U
 
-/* Whether a loosened run has since written the file that the command was seen to be refused. */
+/* Whether a loosened run has since written or removed the file that the command was seen to be refused. */
 static bool has_written(const SandboxStep *step) {
         const SandboxFinding *f = &step->finding;
         struct stat st;
 
-        return f->unwritten && lstat(f->unwritten, &st) >= 0 &&
-                (st.st_ctim.tv_sec != f->modified.tv_sec || st.st_ctim.tv_nsec != f->modified.tv_nsec);
+        if (!f->unwritten)
+                return false;
+
+        struct timespec modified = lstat(f->unwritten, &st) < 0 ? (struct timespec) {} : st.st_ctim;
+
+        return modified.tv_sec != f->modified.tv_sec || modified.tv_nsec != f->modified.tv_nsec;
 }
 
 static const char* last_line(const SandboxFinding *f) {
@@ -158,7 +162,7 @@ static int conclude(SandboxSearch *s, SandboxDiagnosis *d, bool in_setup) {
 
         if (written)
                 sandbox_finding_say(&d->finding,
-                                    "A loosened run has written %s, so for now the command gets by without the fix.",
+                                    "A loosened run has changed %s, so for now the command gets by without the fix.",
                                     written);
 
         if (r < 0)

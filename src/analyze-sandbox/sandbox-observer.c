@@ -41,7 +41,7 @@ static void forget_command(SandboxObserver *o) {
         for (size_t age = 0; (refusal = sandbox_observer_refusal(o, age)); age++)
                 refusal_done(refusal);
 
-        o->n_refusals = o->n_words = o->n_unshown = 0;
+        o->n_refusals = o->n_early = o->n_words = o->n_unshown = 0;
         o->command_started = false;
         o->last_created = mfree(o->last_created);
         o->pid_file = mfree(o->pid_file);
@@ -63,13 +63,21 @@ void sandbox_observer_done(SandboxObserver *o) {
 
         free(o->names);
         free(o->refusals);
+        free(o->early);
         free(o->words);
         *o = (SandboxObserver) {};
 }
 
 SandboxRefusal* sandbox_observer_refusal(const SandboxObserver *o, size_t age) {
-        return age < MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX) ?
-                o->refusals + (o->n_refusals - 1 - age) % SANDBOX_REFUSALS_MAX : NULL;
+        size_t n = MIN(o->n_refusals, (size_t) SANDBOX_REFUSALS_MAX);
+
+        if (age < n)
+                return o->refusals + (o->n_refusals - 1 - age) % SANDBOX_REFUSALS_MAX;
+
+        age -= n;
+
+        return age < MIN(o->n_early, (size_t) SANDBOX_EARLY_REFUSALS_MAX) ?
+                o->early + (o->n_early - 1 - age) % SANDBOX_EARLY_REFUSALS_MAX : NULL;
 }
 
 SandboxWords* sandbox_observer_words(const SandboxObserver *o, size_t age) {
@@ -155,6 +163,19 @@ static void read_objects(SandboxRefusal *refusal, const SandboxTask *task) {
         }
 }
 
+static void retire(SandboxObserver *o, SandboxRefusal *refusal) {
+        if (refusal->overcome ||
+            (refusal->kind != SANDBOX_CALL_KILLED && !IN_SET(refusal->error, EROFS, EACCES, EPERM)))
+                return refusal_done(refusal);
+
+        SandboxRefusal *slot = ASSERT_PTR(o->early) + o->n_early++ % SANDBOX_EARLY_REFUSALS_MAX;
+
+        if (o->n_early > SANDBOX_EARLY_REFUSALS_MAX)
+                refusal_done(slot);
+
+        *slot = *refusal;
+}
+
 /* What cannot be read about a task is left out: it may have been killed. */
 static void note_refusal(
                 SandboxObserver *o,
@@ -166,7 +187,7 @@ static void note_refusal(
         SandboxRefusal *refusal = ASSERT_PTR(o->refusals) + o->n_refusals++ % SANDBOX_REFUSALS_MAX;
 
         if (o->n_refusals > SANDBOX_REFUSALS_MAX)
-                refusal_done(refusal);
+                retire(o, refusal);
 
         if (kind == SANDBOX_CALL_FAILED && error != ENOENT)
                 o->n_unshown = 0;
@@ -505,9 +526,10 @@ static void note_exit(SandboxObserver *o, const SandboxTask *task, const Sandbox
 
 static int allocate(SandboxObserver *o) {
         o->refusals = new(SandboxRefusal, SANDBOX_REFUSALS_MAX);
+        o->early = new(SandboxRefusal, SANDBOX_EARLY_REFUSALS_MAX);
         o->words = new(SandboxWords, SANDBOX_WORDS_MAX);
         o->names = new0(SandboxCallName*, CALL_NUMBERS_MAX);
-        if (!o->refusals || !o->words || !o->names)
+        if (!o->refusals || !o->early || !o->words || !o->names)
                 return log_oom();
 
         o->n_names = CALL_NUMBERS_MAX;

@@ -7,6 +7,7 @@
 #include "socket-util.h"
 
 #define SANDBOX_REFUSALS_MAX 1024U
+#define SANDBOX_EARLY_REFUSALS_MAX 16U
 #define SANDBOX_WORDS_MAX 64U
 
 typedef enum SandboxRefusalKind {
@@ -89,6 +90,8 @@ typedef struct SandboxObserver {
         size_t n_refusals;
         SandboxWords *words;
         size_t n_words;
+        SandboxRefusal *early;    /* Outright refusals that mere probes have pushed out of the first */
+        size_t n_early;
         unsigned n_unshown;       /* Lines to SANDBOX_TO_FILE since the last refusal */
 
         struct {

@@ -117,5 +117,10 @@ void sandbox_mention_untested(const SandboxTrial *t, SandboxDiagnosis *d) {
                         sandbox_finding_advise(f, "To try ExecStartPost=, give its command to --why.");
         }
 
+        /* Such a script may be what removes a lock. */
+        const SandboxLine *type = sandbox_unit_last(u, "Type"), *stop = sandbox_unit_last(u, "ExecStop");
+        if (t->is_daemon && stop && type && streq(type->value, "forking"))
+                sandbox_finding_say(f, "It was stopped with a signal, and not with: %s", SANDBOX_FORMAT_LINE(stop));
+
         mention_timeout(t, d);
 }

@@ -379,4 +379,23 @@ PATHS = [
         fix=r"ReadWritePaths=/srv/data",
         once=True,
     ),
+    Case(
+        "clean-up-job",
+        sh("find /srv/spool -name '*.old' -delete"),
+        setup=f"{DATA}; touch /srv/spool/a.old",
+        culprits=("ProtectSystem",),
+        names="/srv/spool/a.old",
+        fix=r"ReadWritePaths=/srv/spool",
+        once=True,
+    ),
+    Case(
+        "refusal-before-thousands-of-probes",
+        sh("mkdir -p /srv/data/x || failed=1; for n in $(seq 1500); do test -e /no/$n || :; done; exit ${failed:-0}"),
+        setup=DATA,
+        culprits=("ProtectSystem",),
+        names="/srv/data",
+        fix=r"ReadWritePaths=/srv/data",
+        unclear="it goes on for long, and says nothing at the end",
+        once=True,
+    ),
 ]
