@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <sys/stat.h>
-
 #include "alloc-util.h"
 #include "log.h"
 #include "sandbox-bisect.h"
@@ -14,27 +12,10 @@
 /* Where only the search speaks for a line, a command that fails at random must be unlikely to pass. */
 #define CONFIRMATIONS 3U
 
-/* Whether a loosened run has since written or removed the file that the command was seen to be refused. */
-static bool has_written(const SandboxStep *step) {
-        const SandboxFinding *f = &step->finding;
-        struct stat st;
-
-        if (!f->unwritten)
-                return false;
-
-        struct timespec modified = lstat(f->unwritten, &st) < 0 ? (struct timespec) {} : st.st_ctim;
-
-        return modified.tv_sec != f->modified.tv_sec || modified.tv_nsec != f->modified.tv_nsec;
-}
-
-static const char* last_line(const SandboxFinding *f) {
-        return f->fix[strv_length(f->fix) - 1];
-}
-
 /* Gives the last line of each suspect's fix. Returns 0 if there may be more suspects than were kept. */
 static int list_suspects(const SandboxDiagnosis *d, char ***lines) {
         FOREACH_ARRAY(f, d->suspects, d->n_suspects)
-                if (f->fix && strv_extend(lines, last_line(f)) < 0)
+                if (f->fix && strv_extend(lines, sandbox_finding_last_fix(f)) < 0)
                         return log_oom();
 
         return d->n_suspects < SANDBOX_SUSPECTS_MAX;
@@ -42,7 +23,7 @@ static int list_suspects(const SandboxDiagnosis *d, char ***lines) {
 
 static bool has_fix(const SandboxSearch *s, const SandboxFinding *f) {
         FOREACH_ARRAY(step, s->steps, s->n_steps)
-                if (strv_contains(step->finding.fix, last_line(f)))
+                if (strv_contains(step->finding.fix, sandbox_finding_last_fix(f)))
                         return true;
 
         return false;
@@ -78,7 +59,8 @@ static int follow_evidence(SandboxSearch *s, SandboxDiagnosis *d) {
                         return r;
 
                 s->steps[s->n_steps - 1].led_on =
-                        all_seen && !s->is_weak && d->finding.fix && !strv_contains(seen, last_line(&d->finding));
+                        all_seen && !s->is_weak && d->finding.fix &&
+                        !strv_contains(seen, sandbox_finding_last_fix(&d->finding));
         }
 
         return 0;
@@ -97,7 +79,7 @@ static int drop_needless_steps(SandboxSearch *s) {
                 return r;
 
         FOREACH_ARRAY(step, s->steps, s->n_steps - 1)
-                if (step->led_on && has_written(step))
+                if (step->led_on && sandbox_finding_was_written(&step->finding))
                         step->on = true;
 
         return 0;
@@ -123,7 +105,7 @@ static int confirm(SandboxSearch *s, unsigned n_with, unsigned n_without) {
 
 static const char* find_written(const SandboxSearch *s) {
         FOREACH_ARRAY(step, s->steps, s->n_steps)
-                if (step->on && has_written(step))
+                if (step->on && sandbox_finding_was_written(&step->finding))
                         return step->finding.unwritten;
 
         return NULL;

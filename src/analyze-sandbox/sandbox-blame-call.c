@@ -125,6 +125,10 @@ static int blame_paths(
         return r;
 }
 
+static void say_masked(SandboxFinding *f, const SandboxLine *l) {
+        sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.", l->written);
+}
+
 /* It was refused a file that it had created, and the default mask would have left that open to read. */
 static bool blame_mask(SandboxFinding *f) {
         const SandboxLine *l = sandbox_unit_last(f->unit, "UMask");
@@ -135,7 +139,7 @@ static bool blame_mask(SandboxFinding *f) {
 
         sandbox_finding_done(f);
         sandbox_finding_blame(f, l);
-        sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.", l->written);
+        say_masked(f, l);
         sandbox_finding_fix(f, "UMask=%04o", mask & DEFAULT_MASK);
         return true;
 }
@@ -185,8 +189,7 @@ int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, 
         else if (refusal->kind == SANDBOX_CALL_KILLED)
                 (void) sandbox_blame_filter(refusal, f);
         else if (refusal->kind == SANDBOX_SAW_OWN_FILE && sandbox_finding_lift(f, "UMask"))
-                sandbox_finding_say(f, "It had created that file, with fewer permissions for UMask=%s.",
-                                    sandbox_unit_last(f->unit, "UMask")->written);
+                say_masked(f, sandbox_unit_last(f->unit, "UMask"));
         else if (refusal->kind == SANDBOX_RAN_SET_ID)
                 blame_set_id(refusal, f);
         else if (refusal->kind == SANDBOX_SAW_LIMIT)
@@ -200,11 +203,7 @@ int sandbox_blame_refusal(const SandboxScene *s, const SandboxRefusal *refusal, 
 
         if (refusal->kind == SANDBOX_CALL_FAILED && refusal->path &&
             IN_SET(refusal->operation, SANDBOX_WRITE, SANDBOX_CHANGE_ENTRY)) {
-                struct stat st;
-
-                f->modified = lstat(refusal->path, &st) < 0 ? (struct timespec) {} : st.st_ctim;
-
-                r = strdup_to(&f->unwritten, refusal->path);
+                r = sandbox_finding_set_unwritten(f, refusal->path);
                 if (r < 0)
                         return r;
         }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "alloc-util.h"
 #include "path-util.h"
@@ -118,6 +119,37 @@ void sandbox_finding_fix(SandboxFinding *f, const char *format, ...) {
 
         if (check(f, r >= 0))
                 add_fix_line(f, line);
+}
+
+const char* sandbox_finding_last_fix(const SandboxFinding *f) {
+        assert(f);
+
+        return f->fix ? f->fix[strv_length(f->fix) - 1] : NULL;
+}
+
+static struct timespec change_time(const char *path) {
+        struct stat st;
+
+        return lstat(path, &st) < 0 ? (struct timespec) {} : st.st_ctim;
+}
+
+int sandbox_finding_set_unwritten(SandboxFinding *f, const char *path) {
+        assert(f);
+        assert(path);
+
+        f->modified = change_time(path);
+        return strdup_to(&f->unwritten, path);
+}
+
+bool sandbox_finding_was_written(const SandboxFinding *f) {
+        assert(f);
+
+        if (!f->unwritten)
+                return false;
+
+        struct timespec modified = change_time(f->unwritten);
+
+        return modified.tv_sec != f->modified.tv_sec || modified.tv_nsec != f->modified.tv_nsec;
 }
 
 void sandbox_finding_fix_word(

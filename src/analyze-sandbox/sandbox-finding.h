@@ -37,6 +37,13 @@ void sandbox_finding_say(SandboxFinding *f, const char *format, ...) _printf_(2,
 void sandbox_finding_advise(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
 void sandbox_finding_fix(SandboxFinding *f, const char *format, ...) _printf_(2, 3);
 
+/* The last line of the fix, which tells it from others, or NULL. */
+const char* sandbox_finding_last_fix(const SandboxFinding *f);
+
+/* Remembers a file that could not be written, and tells whether it has been written or removed since. */
+int sandbox_finding_set_unwritten(SandboxFinding *f, const char *path);
+bool sandbox_finding_was_written(const SandboxFinding *f);
+
 /* Adds "Key=word" to the fix, with the word escaped as the setting needs. */
 void sandbox_finding_fix_word(
                 SandboxFinding *f,

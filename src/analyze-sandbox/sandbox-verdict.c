@@ -33,9 +33,10 @@ void sandbox_diagnosis_done(SandboxDiagnosis *d) {
 }
 
 void sandbox_diagnosis_suspect(SandboxDiagnosis *d, SandboxFinding *f) {
+        const char *fix = sandbox_finding_last_fix(f);
+
         FOREACH_ARRAY(known, d->suspects, d->n_suspects)
-                if (known->fix && f->fix && streq(known->fix[strv_length(known->fix) - 1],
-                                                  f->fix[strv_length(f->fix) - 1]))
+                if (fix && streq_ptr(sandbox_finding_last_fix(known), fix))
                         return;
 
         if (d->n_suspects < SANDBOX_SUSPECTS_MAX) {
@@ -85,8 +86,10 @@ static bool is_suspect(const SandboxObserver *o, const SandboxCandidate *c) {
         const SandboxRefusal *refusal = c->refusal;
         const SandboxWords *last = sandbox_observer_words(o, 0);
 
-        if (!sandbox_finding_blames_unit(&c->finding) || c->link != SANDBOX_LINK_NONE)
-                return sandbox_finding_blames_unit(&c->finding);
+        if (!sandbox_finding_blames_unit(&c->finding))
+                return false;
+        if (c->link != SANDBOX_LINK_NONE)
+                return true;
 
         switch (refusal->kind) {
 
